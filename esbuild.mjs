@@ -1,0 +1,74 @@
+// Builds everything that ships into dist/. `--watch` rebuilds on change; `--outdir DIR` builds elsewhere.
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import * as esbuild from 'esbuild';
+
+const root = import.meta.dirname;
+const { values } = parseArgs({ options: { watch: { type: 'boolean' }, outdir: { type: 'string' } } });
+const dist = values.outdir ? resolve(values.outdir) : join(root, 'dist');
+const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+
+/** A later stamp makes clients replace a supervisor of the same version, which is what F5 needs. */
+const stampBuild = {
+  name: 'stamp-build',
+  setup(build) {
+    build.onEnd(() => writeFileSync(join(dist, 'build.json'), JSON.stringify({ version, builtAt: Date.now() })));
+  },
+};
+
+/** node-pty loads its binaries by path, so it ships beside the bundles. */
+const ptyBesideBundle = {
+  name: 'pty-beside-bundle',
+  setup(build) {
+    build.onResolve({ filter: /^node-pty$/ }, () => ({ path: './pty/lib/index.js', external: true }));
+  },
+};
+
+const shared = {
+  absWorkingDir: root,
+  bundle: true,
+  minify: !values.watch,
+  sourcemap: values.watch,
+  legalComments: 'none',
+  logLevel: values.watch ? 'info' : 'warning',
+};
+
+const builds = [
+  {
+    ...shared,
+    entryPoints: ['extension', 'cli', 'supervisor', 'keeper'].map((out) => ({ in: `src/${out}/main.ts`, out })),
+    outdir: dist,
+    platform: 'node',
+    target: 'node20',
+    external: ['vscode'],
+    // Names stay, so that a stack trace in a user's log can be read.
+    minify: false,
+    minifySyntax: shared.minify,
+    minifyWhitespace: shared.minify,
+    plugins: [ptyBesideBundle, stampBuild],
+  },
+  {
+    ...shared,
+    entryPoints: ['src/webview/main.tsx'],
+    outdir: join(dist, 'webview'),
+    target: 'es2022',
+    loader: { '.ttf': 'file' },
+  },
+];
+
+function copyAssets() {
+  const copy = (from, to, filter) =>
+    cpSync(join(root, 'node_modules', from), join(dist, to), { recursive: true, filter });
+  copy('sql.js/dist/sql-wasm.wasm', 'sql-wasm.wasm');
+  copy('node-pty/lib', 'pty/lib', (path) => !/\.(test\.js|map)$/.test(path));
+  copy('node-pty/prebuilds', 'pty/prebuilds', (path) => !path.endsWith('.pdb'));
+  // The copy in the state folder must be CommonJS whatever package.json lies above it.
+  writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');
+}
+
+rmSync(dist, { recursive: true, force: true });
+mkdirSync(dist, { recursive: true });
+copyAssets();
+if (values.watch) await Promise.all(builds.map(async (options) => (await esbuild.context(options)).watch()));
+else await Promise.all(builds.map((options) => esbuild.build(options)));

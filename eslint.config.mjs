@@ -1,0 +1,47 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+
+/** The folders of `src` that each folder may import. docs/architecture.md says why. */
+const mayImport = {
+  protocol: [],
+  common: ['protocol'],
+  ipc: ['protocol'],
+  keeper: ['protocol', 'ipc'],
+  supervisor: ['protocol', 'common', 'ipc'],
+  client: ['protocol', 'common', 'ipc'],
+  cli: ['protocol', 'common', 'ipc', 'client'],
+  extension: ['protocol', 'common', 'ipc', 'client'],
+  webview: ['protocol', 'common'],
+};
+
+const layers = Object.entries(mayImport).map(([layer, allowed]) => {
+  const forbidden = Object.keys(mayImport).filter((other) => other !== layer && !allowed.includes(other));
+  const patterns = [
+    { regex: `^(\\.\\./)+(${forbidden.join('|')})/`, message: `src/${layer} may not import that folder.` },
+    { group: ['@anthropic-ai/*'], allowTypeImports: true, message: "Anthropic's code must not be bundled." },
+  ];
+  if (layer !== 'extension') patterns.push({ regex: '^vscode$', message: 'Only src/extension knows VS Code.' });
+  return { files: [`src/${layer}/**`], rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] } };
+});
+
+export default defineConfig(
+  { ignores: ['dist', 'test-results'] },
+  js.configs.recommended,
+  { files: ['**/*.mjs', 'test/**', 'bench/**'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ['test/**/*.ts', 'bench/**/*.ts'], extends: [ts.configs.recommended] },
+  {
+    files: ['src/**/*.{ts,tsx}'],
+    extends: [ts.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-confusing-void-expression': 'off',
+      '@typescript-eslint/no-unused-vars': ['error', { varsIgnorePattern: '^_', argsIgnorePattern: '^_' }],
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+    },
+  },
+  layers,
+);
