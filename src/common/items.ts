@@ -1,0 +1,22 @@
+import type { Change, Item } from '../protocol/conversation';
+
+/** Items by id, in the order of the conversation. */
+export type Items = Map<string, Item>;
+
+export function itemsOf(list: Iterable<Item>): Items {
+  return new Map(Array.from(list, (item) => [item.id, item]));
+}
+
+/** Applies one change. A changed item is a new object, so that a view can tell it by identity. */
+export function applyChange(items: Items, change: Change): void {
+  if (change.op === 'put') {
+    items.set(change.item.id, change.item);
+    return;
+  }
+  const item = items.get(change.id);
+  if (change.op === 'remove') items.delete(change.id);
+  else if (change.op === 'result' && item?.kind === 'tool') items.set(item.id, { ...item, result: change.result });
+  else if (change.op === 'append' && item && item.kind !== 'tool') {
+    items.set(item.id, { ...item, text: item.text + change.text });
+  }
+}

@@ -1,0 +1,31 @@
+import type { Kind, PermissionMode, Status } from '../protocol/session';
+
+export const KIND_LABELS: Record<Kind, string> = {
+  direct: 'Direct Session',
+  server: 'Server Mode',
+  interactive: 'Interactive Session',
+  terminal: 'Terminal',
+};
+
+export const STATUS_LABELS: Record<Status, string> = {
+  starting: 'Starting',
+  running: 'Running',
+  ready: 'Ready',
+  working: 'Working',
+  needs_input: 'Needs you',
+  idle: 'Idle',
+  asleep: 'Asleep',
+  exited: 'Stopped',
+  crashed: 'Crashed',
+  error: 'Error',
+  orphan: 'Orphaned',
+};
+
+export const MODE_LABELS: Record<PermissionMode, { label: string; detail: string }> = {
+  default: { label: 'Ask first', detail: 'Asks before it edits files or runs commands' },
+  acceptEdits: { label: 'Accept edits', detail: 'Edits files without asking, and asks before commands' },
+  plan: { label: 'Plan', detail: 'Reads and plans, and changes nothing until you approve' },
+  auto: { label: 'Auto', detail: "Claude Code's own checks decide what needs your approval" },
+  dontAsk: { label: "Don't ask", detail: 'Refuses whatever your rules do not already allow' },
+  bypassPermissions: { label: 'Bypass permissions', detail: 'Runs everything without asking' },
+};

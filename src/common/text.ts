@@ -1,0 +1,28 @@
+/** One line of at most `length` characters. */
+export function oneLine(text: string, length: number): string {
+  // Only the start can be shown, so a huge text is not worth scanning.
+  const start = text.trimStart().slice(0, length * 8);
+  const characters = Array.from(start.replace(/\s+/g, ' ').trimEnd());
+  return characters.length <= length ? characters.join('') : characters.slice(0, length - 1).join('') + '…';
+}
+
+/** Controls other than tab and line feed, and characters that hide or reorder text. */
+export const INVISIBLE = /(?![\t\n ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}]/gu;
+
+/** Spells out what the eye would miss, for text that the user is asked to approve. */
+export function revealInvisible(text: string): string {
+  return text.replace(INVISIBLE, codePointLabel);
+}
+
+/** Spells out only what a terminal would obey, and leaves emoji and the marks of other scripts whole. */
+export function revealControls(text: string): string {
+  return text.replaceAll('\r\n', '\n').replace(/(?![\t\n])\p{Cc}/gu, codePointLabel);
+}
+
+export function codePointLabel(character: string): string {
+  return `<U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}>`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+}

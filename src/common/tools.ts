@@ -1,0 +1,18 @@
+import type { ToolInput } from '../protocol/session';
+
+/** The input field that says most about a call, in order of preference. */
+const SUBJECT_FIELDS = ['command', 'file_path', 'notebook_path', 'url', 'pattern', 'query', 'description', 'skill'];
+
+const EDITING_TOOLS = new Set(['Edit', 'MultiEdit', 'Write', 'NotebookEdit']);
+
+/** What a tool call acts on: its command, file or address, else its whole input. */
+export function subjectOf(input: ToolInput): string {
+  const subject = SUBJECT_FIELDS.map((field) => input[field]).find((value) => typeof value === 'string');
+  return subject ?? JSON.stringify(input);
+}
+
+/** The file that a call changes, if it is an edit. */
+export function editedFileOf(tool: string, input: ToolInput): string | undefined {
+  const path = input.file_path ?? input.notebook_path;
+  return EDITING_TOOLS.has(tool) && typeof path === 'string' ? path : undefined;
+}

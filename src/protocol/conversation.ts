@@ -1,0 +1,82 @@
+// What a viewer of a conversation sees, and how it follows it.
+import * as z from 'zod/mini';
+import type { ErrorCode } from './errors';
+import { SUPERVISOR_SILENCE_MS } from './limits';
+import { request } from './request';
+import type { ToolInput } from './session';
+import { SessionRef } from './sessions';
+
+export const Image = z.object({
+  mediaType: z.enum(['image/png', 'image/jpeg', 'image/gif', 'image/webp']),
+  /** Base64. */
+  data: z.string(),
+});
+export type Image = z.infer<typeof Image>;
+
+export interface ToolResult {
+  text: string;
+  isError: boolean;
+  images?: Image[];
+}
+
+export type ItemBody =
+  | { kind: 'user'; text: string; images?: Image[] }
+  | { kind: 'assistant' | 'thinking'; text: string; streaming?: boolean }
+  | { kind: 'tool'; name: string; input: ToolInput; result?: ToolResult }
+  | { kind: 'notice'; level: 'info' | 'warning' | 'error'; text: string; code?: ErrorCode }
+  | { kind: 'stderr'; text: string };
+
+export type Item = ItemBody & {
+  /** A user message's own id, a tool call's `tool_use` id; the same live and in history. */
+  id: string;
+  at: number;
+  /** The tool call of the subagent that this item belongs to. */
+  parent?: string;
+};
+
+export type Change =
+  /** Adds the item at the end, or replaces in place the one with its id. */
+  | { op: 'put'; item: Item }
+  | { op: 'append'; id: string; text: string }
+  | { op: 'result'; id: string; result: ToolResult }
+  | { op: 'remove'; id: string };
+
+export interface QueuedMessage {
+  id: string;
+  text: string;
+  images?: Image[];
+}
+
+/** The state of a Direct Session that only its viewers need. */
+export interface Details {
+  /** Acknowledged, and not yet taken up by `claude`; oldest first. */
+  queue: QueuedMessage[];
+  backgroundTasks: { id: string; description: string }[];
+  model: string | null;
+  compacting: boolean;
+}
+
+export interface Page {
+  items: Item[];
+  turns: number;
+  /** Where `ReadOlder` continues; null at the start of the conversation. */
+  older: string | null;
+}
+
+export interface ConversationUpdate {
+  cursor: string;
+  /** Replaces all that the viewer has: sent first, and whenever the cursor is too old or another supervisor's. */
+  snapshot?: Page;
+  changes: Change[];
+  /** Sent with a snapshot, and when changed. */
+  details?: Details;
+}
+
+/** Waits for what follows `cursor`. The supervisor holds nothing per viewer, so a slow one costs nobody else. */
+export const WatchConversation = request(
+  'conversation/watch',
+  z.extend(SessionRef, { cursor: z.optional(z.string()) }),
+  SUPERVISOR_SILENCE_MS,
+).returns<ConversationUpdate>();
+
+export const ReadOlder = request('conversation/older', z.extend(SessionRef, { older: z.string() })).returns<Page>();

@@ -1,0 +1,36 @@
+/** Causes that a client acts on, with a button or a retry. It treats one that it does not know as `refused`. */
+export type ErrorCode =
+  | 'refused'
+  | 'link-lost'
+  | 'deadline'
+  | 'disk-full'
+  | 'claude-missing'
+  | 'signed-out'
+  | 'needs-trust'
+  | 'needs-confirmation'
+  | 'bypass-disabled'
+  | 'busy'
+  | 'already-answered';
+
+/** A failure whose message is written for the user: the cause, then the next step. */
+export class BelayError extends Error {
+  constructor(
+    message: string,
+    readonly code: ErrorCode = 'refused',
+  ) {
+    super(message);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function codeOf(error: unknown): ErrorCode {
+  return error instanceof BelayError ? error.code : 'refused';
+}
+
+/** Whether the error has one of these codes, be they Belay's or the system's. */
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && 'code' in error && codes.includes(String(error.code));
+}

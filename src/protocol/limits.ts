@@ -1,0 +1,25 @@
+export const KIB = 1024;
+export const MIB = 1024 * KIB;
+
+/** A message with its images, as UTF-8. */
+export const MAX_MESSAGE_BYTES = 16 * MIB;
+/** One line of agent output. A longer one is skipped, and a marker takes its place. */
+export const MAX_LINE_BYTES = 32 * MIB;
+export const MAX_LIVE_SESSIONS = 100;
+export const MAX_NAME_LENGTH = 200;
+/** A journal drops its oldest segments past this size. */
+export const MAX_JOURNAL_BYTES = 128 * MIB;
+/** How much history one page holds. */
+export const PAGE_TURNS = 200;
+
+/** How long a peer has to prove the token. */
+export const HANDSHAKE_MS = 5_000;
+export const CALL_DEADLINE_MS = 15_000;
+/** For calls that end or start processes, which may have to wait for a login shell and a graceful stop. */
+export const LAUNCH_DEADLINE_MS = 60_000;
+/** A read with nothing to report is answered empty after this long, which makes every read a ping. */
+export const POLL_MS = 5_000;
+/** Long enough that a busy or briefly paused supervisor is not taken for a hung one. */
+export const SUPERVISOR_SILENCE_MS = 20_000;
+/** Between the graceful signal of Stop and the forced one. */
+export const STOP_GRACE_MS = 3_000;

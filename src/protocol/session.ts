@@ -1,0 +1,82 @@
+// A session as clients see it.
+import type { ErrorCode } from './errors';
+
+export const KINDS = ['direct', 'server', 'interactive', 'terminal'] as const;
+export type Kind = (typeof KINDS)[number];
+
+export const PERMISSION_MODES = ['default', 'acceptEdits', 'plan', 'auto', 'dontAsk', 'bypassPermissions'] as const;
+export type PermissionMode = (typeof PERMISSION_MODES)[number];
+
+export type LiveStatus = 'starting' | 'running' | 'ready' | 'working' | 'needs_input' | 'idle';
+export type EndedStatus = 'asleep' | 'exited' | 'crashed' | 'error';
+export type Status = LiveStatus | EndedStatus | 'orphan';
+
+export type ToolInput = Record<string, unknown>;
+
+/** A change of permissions that `claude` offers with a prompt, and takes back with the answer. */
+export type PermissionUpdate = { destination: string } & (
+  | { type: 'addRules' | 'replaceRules' | 'removeRules'; behavior: string; rules: PermissionRule[] }
+  | { type: 'setMode'; mode: string }
+  | { type: 'addDirectories' | 'removeDirectories'; directories: string[] }
+);
+
+export interface PermissionRule {
+  toolName: string;
+  ruleContent?: string;
+}
+
+export interface Prompt {
+  id: string;
+  tool: string;
+  /** The real input: never masked or shortened. */
+  input: ToolInput;
+  askedAt: number;
+  toolUseId?: string;
+  /** Why `claude` asks, when it says. */
+  reason?: string;
+  suggestions?: PermissionUpdate[];
+  /** Names of the other live sessions that have edited the file that this prompt would change. */
+  alsoEditedBy?: string[];
+}
+
+/** A conversation that a Server Mode bridge is serving. */
+export interface ServedConversation {
+  conversationId: string;
+  name: string;
+  pid: number;
+  status: LiveStatus;
+}
+
+export interface SessionView {
+  id: string;
+  kind: Kind;
+  name: string;
+  /** The project: a real path, with links resolved. */
+  folder: string;
+  /** Where `claude` runs: the folder, or a git worktree of it. */
+  cwd: string;
+  createdAt: number;
+  status: Status;
+  /** Whether processes may be running. Status `error` goes with either. */
+  live: boolean;
+  /** Changes with each launch of `claude`. */
+  runId: string | null;
+  pid: number | null;
+  keeperPid: number | null;
+  conversationId: string | null;
+  link: string | null;
+  exitCode: number | null;
+  /** What is wrong and what to do. A live session can have one too, such as being signed out. */
+  error: string | null;
+  errorCode: ErrorCode | null;
+  prompts: Prompt[];
+  permissionMode: string | null;
+  costUsd: number | null;
+  /** Ended, and a message starts it again. */
+  wakesOnMessage: boolean;
+  /** When Belay will start it again by itself. */
+  restartAt: number | null;
+  /** It has unfinished work that Belay did not continue by itself; Resume does. */
+  heldBack: boolean;
+  conversations: ServedConversation[];
+}

@@ -1,0 +1,19 @@
+import * as z from 'zod/mini';
+
+const count = (fallback: number): z.ZodMiniDefault<z.ZodMiniNumber> => z._default(z.number().check(z.gte(0)), fallback);
+
+/** The machine settings that the supervisor acts on. Windows send them, and it stores the latest. */
+export const Settings = z.object({
+  claudePath: z._default(z.string(), ''),
+  claudeArgs: z._default(z.array(z.string()), []),
+  allowBypassPermissions: z._default(z.boolean(), false),
+  autoResume: z._default(z.boolean(), true),
+  maskSecrets: z._default(z.boolean(), true),
+  serverSpawnMode: z._default(z.enum(['same-dir', 'worktree', 'session']), 'same-dir'),
+  serverCapacity: count(32),
+  serverRecap: z._default(z.boolean(), false),
+  logMaxMegabytes: count(10),
+  keepDays: count(14),
+  keepMegabytes: count(1024),
+});
+export type Settings = z.infer<typeof Settings>;
