@@ -1,0 +1,82 @@
+import type { Link } from '../ipc/link';
+import { pause } from '../ipc/timing';
+import { BelayError, hasCode } from '../protocol/errors';
+import type { Request } from '../protocol/request';
+import { Hello, type SupervisorInfo } from '../protocol/supervisor';
+import { connectToSupervisor, type ClientOptions, type Connection } from './connect';
+
+/** Enough to outlast several supervisors dying in a row, and few enough to report one that never stays up. */
+const DELIVERY_ATTEMPTS = 8;
+const RETRY_MS = 100;
+
+/** A client's way to whichever supervisor is current. The first call finds or starts one; nothing happens before. */
+export class Client {
+  private connection: Promise<Connection> | undefined;
+  private closed = false;
+
+  constructor(private readonly options: ClientOptions) {}
+
+  /** Waits for a supervisor, then asks it once. If the link drops before the answer, fails with `link-lost`. */
+  async call<Params, Result>(request: Request<Params, Result>, params: Params): Promise<Result> {
+    const { link, supervisor } = await this.connect();
+    if (!supervisor.capabilities.includes(request.method)) {
+      throw new BelayError(`The running Belay ${supervisor.version} cannot do this. Reload the window and try again.`);
+    }
+    return this.callOn(link, request, params);
+  }
+
+  /** Like `call`, and asks the next supervisor when the link drops. Only for requests that are safe to repeat. */
+  async deliver<Params, Result>(request: Request<Params, Result>, params: Params): Promise<Result> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.call(request, params);
+      } catch (error) {
+        if (!isOutage(error) || attempt === DELIVERY_ATTEMPTS) throw error;
+        await pause(RETRY_MS * (attempt - 1));
+      }
+    }
+  }
+
+  /** Sends the environment and settings again, if there is a link; a new link gets them anyway. */
+  async reintroduce(): Promise<void> {
+    if (this.connection) await this.call(Hello, this.options.introduce());
+  }
+
+  async supervisor(): Promise<SupervisorInfo> {
+    return (await this.connect()).supervisor;
+  }
+
+  connect(): Promise<Connection> {
+    if (this.closed) return Promise.reject(new BelayError('This window is closing.'));
+    if (this.connection) return this.connection;
+    const connection = (this.connection = connectToSupervisor(this.options));
+    const forget = (): void => {
+      if (this.connection === connection) this.connection = undefined;
+    };
+    connection.then(({ link }) => link.onClose(forget), forget);
+    return connection;
+  }
+
+  dispose(): void {
+    this.closed = true;
+    this.connection?.then(
+      ({ link }) => link.close(),
+      () => undefined,
+    );
+  }
+
+  private async callOn<Params, Result>(link: Link, request: Request<Params, Result>, params: Params): Promise<Result> {
+    try {
+      return await link.call(request, params);
+    } catch (error) {
+      // Connecting anew is what tells a hung supervisor from a slow call, and replaces it.
+      if (hasCode(error, 'deadline')) link.close();
+      throw error;
+    }
+  }
+}
+
+/** Whether the supervisor went away or fell silent, as opposed to refusing. */
+export function isOutage(error: unknown): boolean {
+  return hasCode(error, 'link-lost', 'deadline');
+}

@@ -1,0 +1,66 @@
+import { Emitter } from '../common/emitter';
+import { messageOf } from '../protocol/errors';
+import type { SessionView } from '../protocol/session';
+import { WatchSessions, type SessionUpdate } from '../protocol/sessions';
+import { pause } from '../ipc/timing';
+import { isOutage, type Client } from './client';
+
+/** Keeps a supervisor that dies at once from being restarted in a tight loop. */
+const RECONNECT_MS = 50;
+
+export type LinkState =
+  | { is: 'off' | 'connecting' | 'connected' | 'reconnecting' }
+  /** No supervisor could be had. The next `start` tries again. */
+  | { is: 'failed'; error: string };
+
+/** A live copy of the supervisor's list of sessions, which keeps its last state while the supervisor is away. */
+export class SessionMirror {
+  /** By id, oldest first. A session that changes is a new object. */
+  readonly sessions = new Map<string, SessionView>();
+  warnings: string[] = [];
+  state: LinkState = { is: 'off' };
+
+  private readonly changed = new Emitter();
+  readonly onChange = this.changed.on;
+
+  constructor(private readonly client: Client) {}
+
+  /** Starts mirroring, and with it the supervisor. Does nothing when already started. */
+  start(): void {
+    if (this.state.is !== 'off' && this.state.is !== 'failed') return;
+    this.enter({ is: 'connecting' });
+    this.mirror().catch((error: unknown) => this.enter({ is: 'failed', error: messageOf(error) }));
+  }
+
+  private async mirror(): Promise<never> {
+    for (;;) {
+      // Revisions belong to one supervisor, so this loop holds on to one link.
+      const { link } = await this.client.connect();
+      try {
+        for (let revision: number | undefined; ;) {
+          const update = await link.call(WatchSessions, { revision });
+          if (update.revision !== revision) this.apply(update, revision === undefined);
+          revision = update.revision;
+        }
+      } catch (error) {
+        if (!isOutage(error)) throw error;
+        link.close();
+        this.enter({ is: 'reconnecting' });
+        await pause(RECONNECT_MS);
+      }
+    }
+  }
+
+  private apply(update: SessionUpdate, whole: boolean): void {
+    if (whole) this.sessions.clear();
+    for (const session of update.changed) this.sessions.set(session.id, session);
+    for (const id of update.removed) this.sessions.delete(id);
+    this.warnings = update.warnings;
+    this.enter({ is: 'connected' });
+  }
+
+  private enter(state: LinkState): void {
+    this.state = state;
+    this.changed.fire();
+  }
+}
