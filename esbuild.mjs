@@ -31,6 +31,7 @@ const shared = {
   minify: !values.watch,
   sourcemap: values.watch,
   legalComments: 'none',
+  metafile: true,
   logLevel: values.watch ? 'info' : 'warning',
 };
 
@@ -57,9 +58,13 @@ const builds = [
   },
 ];
 
+const copied = [];
+
 function copyAssets() {
-  const copy = (from, to, filter) =>
+  const copy = (from, to, filter) => {
     cpSync(join(root, 'node_modules', from), join(dist, to), { recursive: true, filter });
+    copied.push(`node_modules/${from}`);
+  };
   copy('sql.js/dist/sql-wasm.wasm', 'sql-wasm.wasm');
   copy('node-pty/lib', 'pty/lib', (path) => !/\.(test\.js|map)$/.test(path));
   copy('node-pty/prebuilds', 'pty/prebuilds', (path) => !path.endsWith('.pdb'));
@@ -67,8 +72,15 @@ function copyAssets() {
   writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');
 }
 
+/** Records what went into the build, from which the package's licence notices are made. */
+function listInputs(results) {
+  const outputs = results.flatMap(({ metafile }) => Object.values(metafile.outputs));
+  const bundled = outputs.flatMap(({ inputs }) => Object.keys(inputs));
+  writeFileSync(join(dist, 'inputs.json'), JSON.stringify([...copied, ...bundled]));
+}
+
 rmSync(dist, { recursive: true, force: true });
 mkdirSync(dist, { recursive: true });
 copyAssets();
 if (values.watch) await Promise.all(builds.map(async (options) => (await esbuild.context(options)).watch()));
-else await Promise.all(builds.map((options) => esbuild.build(options)));
+else listInputs(await Promise.all(builds.map((options) => esbuild.build(options))));

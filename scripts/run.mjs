@@ -1,0 +1,27 @@
+// What the scripts share. It imports no package, since it runs before any is installed.
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+
+export const ROOT = join(import.meta.dirname, '..');
+
+/** Runs a program in the foreground, and throws unless it succeeds. */
+export function run(command, args, options) {
+  const { status, signal, error } = spawnSync(command, args, { cwd: ROOT, stdio: 'inherit', ...options });
+  if (status === 0) return;
+  throw new Error(`Failed (${error?.message ?? signal ?? `exit code ${status}`}): ${[command, ...args].join(' ')}`);
+}
+
+export const node = (script, ...args) => run(process.execPath, [script, ...args]);
+
+/** On Windows npm is a .cmd file, which only a shell can run. */
+export const npm = (...args) => run('npm', args, { shell: process.platform === 'win32' });
+
+/** Runs a script's body. These errors say what to do, and a stack trace would bury that. */
+export async function main(body) {
+  try {
+    await body();
+  } catch (error) {
+    console.error(`\n${error.message}`);
+    process.exit(1);
+  }
+}

@@ -1,0 +1,104 @@
+// A real editor with the packaged extension, in a sandbox.
+import { cpSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { createLauncher } from './launchers.mjs';
+import { Profile, QUIET_SETTINGS } from './profile.mjs';
+import { RESULTS, Window } from './window.mjs';
+
+const THEMES = {
+  dark: 'Default Dark Modern',
+  light: 'Default Light Modern',
+  'high-contrast': 'Default High Contrast',
+};
+
+/** Menus and dialogs drawn by the workbench, where Playwright can reach them, and nothing that covers a control. */
+const TEST_SETTINGS = {
+  ...QUIET_SETTINGS,
+  'files.simpleDialog.enable': true,
+  'git.enabled': false,
+  'security.workspace.trust.startupPrompt': 'never',
+  'window.dialogStyle': 'custom',
+  'window.menuStyle': 'custom',
+  'window.titleBarStyle': 'custom',
+  'workbench.reduceMotion': 'on',
+};
+
+/** The editor is also its own first window, so `editor.runCommand(…)` works. */
+export class Editor extends Window {
+  #box;
+  #program;
+  #vsix;
+  #launch;
+  #running;
+  #folder;
+  #settings;
+  #otherWindows = [];
+
+  /** `program` comes from `findEditor`. */
+  constructor(box, program, vsix) {
+    super();
+    this.#box = box;
+    this.#program = program;
+    this.#vsix = vsix;
+  }
+
+  /**
+   * Installs the extension into a new profile, and opens the folder (`null` for none). `env` is added to the sandbox's
+   * environment, where `undefined` removes a variable. With `trust: false` the window is in Restricted Mode.
+   */
+  async open(folder = this.#box.project, { settings, theme = 'dark', trust = true, env } = {}) {
+    // An empty gallery keeps code-server from asking a marketplace for anything.
+    const variables = Object.entries({ ...this.#box.env, EXTENSIONS_GALLERY: '{}', ...env });
+    const defined = Object.fromEntries(variables.filter(([, value]) => value !== undefined));
+    this.profile = new Profile(this.#program, join(this.#box.root, 'editor'), defined);
+    this.#folder = folder;
+    this.#launch = createLauncher(this.profile);
+    this.#settings = { ...TEST_SETTINGS, 'security.workspace.trust.enabled': !trust };
+    this.configure({ 'workbench.colorTheme': THEMES[theme], ...settings });
+    await this.profile.install(this.#vsix);
+    await this.start();
+  }
+
+  /** Starts the editor again after `quit()`, with the same profile and folder. */
+  async start() {
+    this.#running = await this.#launch(this.#folder);
+    await this.attach(this.#running.page);
+  }
+
+  /** Closes every window and ends the editor's processes. */
+  async quit() {
+    const running = this.#running;
+    this.#running = undefined;
+    this.#otherWindows = [];
+    await running?.quit();
+  }
+
+  /** Opens another window of the same editor, and gives it. */
+  async openWindow(folder = this.#folder) {
+    const window = new Window();
+    this.#otherWindows.push(window);
+    await window.attach(await this.#running.openWindow(folder));
+    return window;
+  }
+
+  /** Changes settings. A running editor notices a moment later, so wait for the effect. */
+  configure(settings) {
+    this.profile.writeSettings(Object.assign(this.#settings, settings));
+  }
+
+  async setTheme(theme) {
+    this.configure({ 'workbench.colorTheme': THEMES[theme] });
+    const style = { dark: 'vs-dark', light: 'vs', 'high-contrast': 'hc-black' }[theme];
+    await this.page.locator(`.monaco-workbench.${style}`).waitFor();
+  }
+
+  /** Keeps a picture of each window, and the editor's and Belay's logs, in `test-results/<name>`. */
+  async saveEvidence(name) {
+    const logs = { editor: join(this.#box.root, 'editor/data/logs'), belay: join(this.#box.belayHome, 'logs') };
+    for (const [owner, folder] of Object.entries(logs)) {
+      if (existsSync(folder)) cpSync(folder, join(RESULTS, name, owner), { recursive: true });
+    }
+    const windows = this.#running ? [this, ...this.#otherWindows] : [];
+    await Promise.allSettled(windows.map((window, index) => window.screenshot(`${name}/window-${index + 1}`)));
+  }
+}

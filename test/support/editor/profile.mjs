@@ -1,0 +1,53 @@
+// An editor profile in a folder of its own, which shares nothing with the user's.
+import { execFile } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { editorEnvironment } from './find.mjs';
+
+/** Keeps a new profile off the network, and its first window free of tours and offers. */
+export const QUIET_SETTINGS = {
+  'chat.disableAIFeatures': true,
+  'extensions.autoCheckUpdates': false,
+  'extensions.autoUpdate': false,
+  'extensions.ignoreRecommendations': true,
+  'telemetry.telemetryLevel': 'off',
+  'update.mode': 'none',
+  'workbench.enableExperiments': false,
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.startupEditor': 'none',
+};
+
+export class Profile {
+  /** `editor` comes from `findEditor`, and will run with `env` and nothing else. */
+  constructor(editor, folder, env) {
+    this.editor = editor;
+    this.folder = folder;
+    this.env = editorEnvironment(editor, env);
+    this.userData = join(folder, 'data');
+    this.extensions = join(folder, 'extensions');
+    this.codeServerConfig = join(folder, 'code-server.yaml');
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+  }
+
+  get args() {
+    const config = this.editor.kind === 'code-server' ? ['--config', this.codeServerConfig] : [];
+    return ['--user-data-dir', this.userData, '--extensions-dir', this.extensions, ...config];
+  }
+
+  /** code-server reads machine settings from a file of their own. */
+  writeSettings(settings) {
+    for (const scope of ['User', 'Machine']) {
+      mkdirSync(join(this.userData, scope), { recursive: true });
+      writeFileSync(join(this.userData, scope, 'settings.json'), JSON.stringify(settings, null, 2));
+    }
+  }
+
+  async install(vsix) {
+    // Windows runs `code.cmd` only through a shell.
+    const shell = process.platform === 'win32';
+    const words = [...this.editor.cli, ...this.args, '--install-extension', vsix, '--force'];
+    const [command, ...args] = shell ? words.map((word) => `"${word}"`) : words;
+    await promisify(execFile)(command, args, { env: this.env, shell });
+  }
+}

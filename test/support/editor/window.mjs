@@ -1,0 +1,189 @@
+// One editor window, used as a person would. The workbench's selectors are all here.
+import { join } from 'node:path';
+import { ROOT } from '../sandbox.mjs';
+import { until } from '../until.mjs';
+
+export const RESULTS = join(ROOT, 'test-results');
+
+/** Only there to turn a hang into a failure that names what was missing. */
+export const GIVE_UP_MS = 60_000;
+/** How long one try at a menu or the palette may take; the workbench closes them when anything takes the focus. */
+const ATTEMPT_MS = 3000;
+
+const exactly = (text) => new RegExp(`^\\s*${text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')}\\s*$`);
+/** A string must be the whole label; a pattern is taken as it is. */
+const labelled = (label) => ({ hasText: typeof label === 'string' ? exactly(label) : label });
+
+/** Methods that are nouns give Playwright locators; those that are verbs wait until they can act. */
+export class Window {
+  /** @type {import('playwright-core').Page} */
+  page;
+
+  async attach(page) {
+    this.page = page;
+    page.setDefaultTimeout(GIVE_UP_MS);
+    await this.#restored();
+  }
+
+  async reload() {
+    await this.untilReloaded(() => this.runCommand('Developer: Reload Window'));
+  }
+
+  /** For an action that replaces the workbench, such as opening a folder. */
+  async untilReloaded(action) {
+    await Promise.all([this.page.waitForEvent('domcontentloaded'), action()]);
+    await this.#restored();
+  }
+
+  /** Runs a command from the palette, by its full title. */
+  async runCommand(title) {
+    // The palette lists only the commands that were there when it opened, so open it again until this one is.
+    await this.#retry(async (timeout) => {
+      await this.page.locator('.part.statusbar').focus({ timeout });
+      await this.page.keyboard.press('F1');
+      await this.quickInput().getByRole('textbox').fill(`>${title}`, { timeout });
+      await this.quickPickItem(title).waitFor({ timeout });
+    });
+    await this.pick(title);
+  }
+
+  quickInput() {
+    return this.page.locator('.quick-input-widget:visible');
+  }
+
+  quickPickItem(label) {
+    const name = this.page.locator('.label-name', labelled(label));
+    return this.quickInput().locator('.monaco-list-row', { has: name }).first();
+  }
+
+  /** The labels in the open quick pick. */
+  async quickPickLabels() {
+    const labels = this.quickInput().locator('.quick-input-list-row:first-child .label-name');
+    await labels.first().waitFor();
+    return (await labels.allInnerTexts()).map((label) => label.trim());
+  }
+
+  async pick(label) {
+    await this.quickPickItem(label).click();
+  }
+
+  /** Fills the open input box, and accepts it. */
+  async answer(text) {
+    const input = this.quickInput().getByRole('textbox');
+    await input.fill(text);
+    await input.press('Enter');
+  }
+
+  /** The document inside the visible webview; with several side by side, the one at `index`. */
+  panel(index = 0) {
+    return this.page.locator('iframe.webview.ready:visible').nth(index).contentFrame().frameLocator('#active-frame');
+  }
+
+  tab(label) {
+    return this.page.locator('.tabs-container .tab', { has: this.page.locator('.label-name', labelled(label)) });
+  }
+
+  /** Shows a view of the activity bar. */
+  async openView(name = 'Belay') {
+    const icon = this.page.locator('.part.activitybar').getByRole('tab', { name });
+    if ((await icon.getAttribute('aria-selected')) !== 'true') await icon.click();
+    await this.sidebar().locator('.title-label', { hasText: name }).waitFor();
+  }
+
+  sidebar() {
+    return this.page.locator('.part.sidebar');
+  }
+
+  welcome() {
+    return this.sidebar().locator('.welcome-view-content:visible');
+  }
+
+  treeRow(label) {
+    return this.sidebar()
+      .getByRole('treeitem')
+      .filter({ has: this.page.locator('.label-name', labelled(label)) });
+  }
+
+  /** Every row of the tree, from the top, as `{ label, description, level }`. */
+  treeRows() {
+    return this.sidebar()
+      .getByRole('treeitem')
+      .evaluateAll((rows) =>
+        rows
+          .sort((a, b) => a.dataset.index - b.dataset.index)
+          .map((row) => ({
+            label: row.querySelector('.label-name')?.textContent,
+            description: row.querySelector('.label-description')?.textContent ?? '',
+            level: Number(row.ariaLevel),
+          })),
+      );
+  }
+
+  /** The entries of a tree row's context menu. */
+  async menuOf(label) {
+    const entries = await this.#retry(async (timeout) => {
+      await this.#openMenu(label, timeout);
+      return this.#menuEntries().allInnerTexts();
+    });
+    await this.page.keyboard.press('Escape');
+    return entries;
+  }
+
+  /** Chooses an entry in a tree row's context menu. */
+  async chooseFromMenu(label, entry) {
+    await this.#retry(async (timeout) => {
+      await this.#openMenu(label, timeout);
+      // A menu ignores clicks in its first moments, but never the keyboard.
+      await this.#menuEntries().filter(labelled(entry)).hover({ timeout });
+      await this.page.locator('.monaco-menu .action-item.focused .action-label', labelled(entry)).waitFor({ timeout });
+    });
+    await this.page.keyboard.press('Enter');
+  }
+
+  /** The status bar item of the extension. */
+  statusItem() {
+    return this.page.locator('.statusbar-item[id^="belay."]');
+  }
+
+  async statusText() {
+    return (await this.statusItem().allInnerTexts()).join(' ').trim();
+  }
+
+  notification(text) {
+    return this.page.locator('.notifications-toasts .notification-list-item', { hasText: text });
+  }
+
+  /** The modal dialog. */
+  dialog() {
+    return this.page.locator('.monaco-dialog-box');
+  }
+
+  /** Saves `test-results/<name>.png`. */
+  async screenshot(name) {
+    await this.page.screenshot({ path: join(RESULTS, `${name}.png`) });
+  }
+
+  async #restored() {
+    await this.page.waitForFunction(() => performance.getEntriesByName('code/didStartWorkbench').length > 0);
+    await this.page.locator('.part.statusbar').waitFor();
+  }
+
+  #menuEntries() {
+    return this.page.locator('.monaco-menu .action-menu-item .action-label:not(.separator)');
+  }
+
+  async #openMenu(label, timeout) {
+    if (await this.#menuEntries().count()) await this.page.keyboard.press('Escape');
+    await this.treeRow(label).locator('.label-name').click({ button: 'right', timeout });
+    await this.#menuEntries().first().waitFor({ timeout });
+  }
+
+  async #retry(attempt) {
+    const outcome = () =>
+      attempt(ATTEMPT_MS).then(
+        (value) => ({ value }),
+        (error) => (error.name === 'TimeoutError' ? { error } : Promise.reject(error)),
+      );
+    return (await until(outcome, ({ error }) => !error)).value;
+  }
+}
