@@ -1,0 +1,63 @@
+// The files that a session has changed: their diffs, and taking the changes back.
+import { readFile } from 'node:fs/promises';
+import { basename, dirname, relative } from 'node:path';
+import * as vscode from 'vscode';
+import { plural } from '../../common/text';
+import { RewindFiles } from '../../protocol/direct';
+import { BelayError } from '../../protocol/errors';
+import { ListChangedFiles, type ChangedFile } from '../../protocol/history';
+import type { SessionView } from '../../protocol/session';
+import { columnBeside } from './editors';
+import { requireTrust, type Services } from './services';
+
+/** A dialog does not scroll. */
+const FILES_IN_DIALOG = 15;
+
+export async function showChanges(services: Services, session: SessionView): Promise<void> {
+  const files = await services.client.deliver(ListChangedFiles, { id: session.id });
+  if (files.length === 0) return void vscode.window.showInformationMessage('This session has changed no files.');
+  const choice = await vscode.window.showQuickPick(
+    files.map((file) => ({
+      label: basename(file.path),
+      description: [relative(session.cwd, dirname(file.path)), file.change].filter(Boolean).join(' · '),
+      iconPath: new vscode.ThemeIcon(
+        { added: 'diff-added', modified: 'diff-modified', deleted: 'diff-removed' }[file.change],
+      ),
+      file,
+    })),
+    {
+      placeHolder: `${plural(files.length, 'file')} changed in this session. Select one to see its diff`,
+      matchOnDescription: true,
+    },
+  );
+  if (choice) await showDiff(services, choice.file, columnBeside(services.panels.get(session.id)));
+}
+
+async function showDiff({ documents }: Services, file: ChangedFile, viewColumn: vscode.ViewColumn): Promise<void> {
+  const { path, change, original } = file;
+  if (change !== 'added' && original === null) {
+    throw new BelayError(`Claude Code no longer has its copy of ${basename(path)} from before this session.`);
+  }
+  const before = documents.add(path, () => (original === null ? '' : readFile(original, 'utf8')));
+  const after = change === 'deleted' ? documents.add(path, () => '') : vscode.Uri.file(path);
+  const title = `${basename(path)} (changes in this session)`;
+  await vscode.commands.executeCommand('vscode.diff', before, after, title, { viewColumn });
+}
+
+export async function offerRewind({ client }: Services, { id, cwd }: SessionView, messageId: string): Promise<void> {
+  requireTrust();
+  const rewind = async (dryRun: boolean): Promise<{ files: string[]; lines: string }> => {
+    const result = await client.call(RewindFiles, { id, messageId, dryRun });
+    if (!result.canRewind) throw new BelayError(result.error ?? 'Claude Code has no checkpoint for this message.');
+    return { files: result.filesChanged ?? [], lines: `+${result.insertions ?? 0} −${result.deletions ?? 0}` };
+  };
+  const { files, lines } = await rewind(true);
+  if (files.length === 0) return void vscode.window.showInformationMessage('No file has changed since this message.');
+  const names = files.slice(0, FILES_IN_DIALOG).map((file) => relative(cwd, file));
+  if (files.length > names.length) names.push(`and ${files.length - names.length} more`);
+  const question = `Rewind ${plural(files.length, 'file')} (${lines}) to before this message?`;
+  const detail = `${names.join('\n')}\n\nYour own later edits to these files go too. The conversation stays as it is.`;
+  if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Rewind'))) return;
+  await rewind(false);
+  void vscode.window.showInformationMessage(`Rewound ${plural(files.length, 'file')}.`);
+}

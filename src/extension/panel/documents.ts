@@ -1,0 +1,33 @@
+import * as vscode from 'vscode';
+
+const SCHEME = 'belay-text';
+
+/** Read-only documents for text that is in no file: a long output, or a file as it once was. */
+export class Documents implements vscode.Disposable {
+  private readonly texts = new Map<string, () => string | Promise<string>>();
+
+  private readonly owned = vscode.Disposable.from(
+    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+      provideTextDocumentContent: ({ query }) => this.texts.get(query)?.(),
+    }),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => uri.scheme === SCHEME && this.texts.delete(uri.query)),
+  );
+
+  /** The end of `path` names the tab and picks the language. */
+  add(path: string, read: () => string | Promise<string>): vscode.Uri {
+    const query = crypto.randomUUID();
+    this.texts.set(query, read);
+    return vscode.Uri.file(path).with({ scheme: SCHEME, query });
+  }
+
+  async show(title: string, text: string, viewColumn: vscode.ViewColumn): Promise<void> {
+    await vscode.window.showTextDocument(
+      this.add(title, () => text),
+      { viewColumn },
+    );
+  }
+
+  dispose(): void {
+    this.owned.dispose();
+  }
+}

@@ -1,0 +1,184 @@
+import { readFile } from 'node:fs/promises';
+import { basename, resolve } from 'node:path';
+import * as vscode from 'vscode';
+import { BelayError, hasCode } from '../../protocol/errors';
+import type { ProposalPreview } from '../../protocol/panel';
+import type { ParamsOf } from '../../protocol/request';
+import type { Prompt, ToolInput } from '../../protocol/session';
+import { AnswerPrompt } from '../../protocol/sessions';
+import type { Context } from '../context';
+import {
+  documentAt,
+  parseProposalUri,
+  PROPOSAL_SCHEME,
+  proposalTabs,
+  proposalUri,
+  registerProposalFiles,
+  type ProposalRef,
+} from './proposal-files';
+import { inputFor, proposedFileOf, proposedText, withLf } from './proposed-text';
+import { requireTrust, sessionOf } from './services';
+
+const STORAGE_KEY = 'proposals';
+
+/** What the user has been shown of an Edit or Write prompt, and made of it. */
+interface Proposal extends ProposalRef {
+  file: string;
+  before: string | null;
+  /** The user's version, as last saved in the diff editor. */
+  saved?: string;
+  changedAt: number;
+}
+
+/** Edit and Write prompts as diffs that the user can change. Answers pass through here to take those changes along. */
+export class Proposals implements vscode.Disposable {
+  private readonly proposals: Map<string, Proposal>;
+  private readonly filesChanged = new vscode.EventEmitter<vscode.Uri[]>();
+  private readonly changed = new vscode.EventEmitter<ProposalRef>();
+  readonly onDidChange = this.changed.event;
+  private readonly owned: vscode.Disposable;
+
+  constructor(private readonly context: Context) {
+    const stored = context.extension.workspaceState.get<Proposal[]>(STORAGE_KEY, []);
+    this.proposals = new Map(stored.map((proposal) => [proposal.promptId, proposal]));
+    this.owned = vscode.Disposable.from(
+      this.changed,
+      this.filesChanged,
+      registerProposalFiles(
+        {
+          read: async (ref, side) => {
+            const { proposal, prompt } = await this.load(ref);
+            const text =
+              side === 'before' ? proposal.before : (proposal.saved ?? proposedText(prompt, proposal.before));
+            return { text: text ?? '', changedAt: proposal.changedAt };
+          },
+          write: async ({ promptId }, saved) => {
+            const proposal = this.proposals.get(promptId);
+            if (proposal) await this.update(proposal, { saved });
+          },
+        },
+        this.filesChanged.event,
+      ),
+      vscode.workspace.onDidChangeTextDocument(({ document: { uri } }) => {
+        if (uri.scheme === PROPOSAL_SCHEME) this.changed.fire(parseProposalUri(uri));
+      }),
+      context.mirror.onChange(() => void this.closeAnswered()),
+    );
+  }
+
+  async preview(ref: ProposalRef): Promise<ProposalPreview> {
+    const { proposal, prompt } = await this.load(ref);
+    const edited = usersVersion(proposal, prompt);
+    const unsaved = documentAt(vscode.Uri.file(proposal.file))?.isDirty;
+    return {
+      before: proposal.before,
+      after: edited ?? proposedText(prompt, proposal.before),
+      editedByUser: edited !== undefined,
+      warnings: unsaved ? ['This file has unsaved changes in an editor, which Claude does not see.'] : [],
+    };
+  }
+
+  async open(ref: ProposalRef, viewColumn: vscode.ViewColumn): Promise<void> {
+    const { file } = (await this.load(ref)).proposal;
+    const sides = [proposalUri(ref, 'before', file), proposalUri(ref, 'after', file)];
+    const title = `${basename(file)} (Claude's proposal)`;
+    await vscode.commands.executeCommand('vscode.diff', ...sides, title, { viewColumn, preview: false });
+  }
+
+  async answer({ answer, ...ref }: ParamsOf<typeof AnswerPrompt>): Promise<void> {
+    requireTrust();
+    if (answer.behavior === 'allow' && this.proposals.has(ref.promptId)) {
+      answer = { ...answer, updatedInput: await this.approvedInput(ref) };
+    }
+    await this.context.client.deliver(AnswerPrompt, { ...ref, answer });
+  }
+
+  dispose(): void {
+    this.owned.dispose();
+  }
+
+  /** The input that writes what the user saw. Refuses once if the file is no longer what they saw it against. */
+  private async approvedInput(ref: ProposalRef): Promise<ToolInput | undefined> {
+    const { proposal, prompt } = await this.load(ref);
+    const edited = usersVersion(proposal, prompt);
+    const before = await readIfPresent(proposal.file);
+    if (before !== proposal.before) {
+      await this.update(proposal, { before, saved: edited === undefined ? undefined : proposal.saved });
+      this.filesChanged.fire([proposalUri(ref, 'before', proposal.file), proposalUri(ref, 'after', proposal.file)]);
+      throw new BelayError(
+        `${basename(proposal.file)} has changed since this was proposed. ` +
+          'The diff now starts from the file as it is: check it, then answer again.',
+      );
+    }
+    const after = edited ?? (prompt.tool === 'Write' ? proposedText(prompt, before) : null);
+    return after === null ? undefined : inputFor(prompt, before, after);
+  }
+
+  private async load({ id, promptId }: ProposalRef): Promise<{ proposal: Proposal; prompt: Prompt }> {
+    await whenMirrored(this.context);
+    const { cwd, prompts } = sessionOf(this.context, id);
+    const prompt = prompts.find((open) => open.id === promptId);
+    const path = prompt && proposedFileOf(prompt);
+    if (!prompt || !path) throw new BelayError('This proposal has already been answered.', 'already-answered');
+    const file = resolve(cwd, path);
+    const before = this.proposals.has(promptId) ? null : await readIfPresent(file);
+    const proposal = this.proposals.get(promptId) ?? { id, promptId, file, before, changedAt: prompt.askedAt };
+    this.proposals.set(promptId, proposal);
+    return { proposal, prompt };
+  }
+
+  private async update(proposal: Proposal, change: Partial<Proposal>): Promise<void> {
+    Object.assign(proposal, change, { changedAt: Date.now() });
+    this.changed.fire(proposal);
+    await this.store();
+  }
+
+  /** The user's versions outlast a reload. What they have not saved, VS Code keeps by itself. */
+  private async store(): Promise<void> {
+    const edited = [...this.proposals.values()].filter(({ saved }) => saved !== undefined);
+    await this.context.extension.workspaceState.update(STORAGE_KEY, edited);
+  }
+
+  private async closeAnswered(): Promise<void> {
+    const { sessions, state } = this.context.mirror;
+    if (state.is !== 'connected') return;
+    const isAnswered = ({ id, promptId }: ProposalRef): boolean =>
+      !sessions.get(id)?.prompts.some((prompt) => prompt.id === promptId);
+    const answered = [...this.proposals.values()].filter(isAnswered);
+    for (const { promptId } of answered) this.proposals.delete(promptId);
+    if (answered.some(({ saved }) => saved !== undefined)) await this.store();
+    for (const { tab, uri } of proposalTabs().filter(({ uri }) => isAnswered(parseProposalUri(uri)))) {
+      // A tab with unsaved changes would ask before it closes.
+      await documentAt(uri)?.save();
+      await vscode.window.tabGroups.close(tab, true);
+    }
+  }
+}
+
+/** Undefined while the user has changed nothing. */
+function usersVersion(proposal: Proposal, prompt: Prompt): string | undefined {
+  const document = documentAt(proposalUri(proposal, 'after', proposal.file));
+  const text = document?.isDirty ? document.getText() : proposal.saved;
+  return text === undefined || withLf(text) === withLf(proposedText(prompt, proposal.before) ?? '') ? undefined : text;
+}
+
+async function readIfPresent(file: string): Promise<string | null> {
+  try {
+    return await readFile(file, 'utf8');
+  } catch (error) {
+    if (hasCode(error, 'ENOENT')) return null;
+    throw error;
+  }
+}
+
+/** VS Code restores a diff editor before the supervisor has said which prompts are open. */
+function whenMirrored({ mirror }: Context): Promise<void> {
+  mirror.start();
+  return new Promise((resolve) => {
+    if (mirror.state.is !== 'connecting') return resolve();
+    const listener = mirror.onChange(() => {
+      listener.dispose();
+      resolve();
+    });
+  });
+}

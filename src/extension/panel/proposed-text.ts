@@ -1,0 +1,44 @@
+// What an Edit or a Write would make of a file, and the input that makes it something else.
+import type { Prompt, ToolInput } from '../../protocol/session';
+
+type Call = Pick<Prompt, 'tool' | 'input'>;
+
+/** The file of a prompt that can be shown as a diff. */
+export function proposedFileOf({ tool, input }: Call): string | undefined {
+  return (tool === 'Edit' || tool === 'Write') && typeof input.file_path === 'string' ? input.file_path : undefined;
+}
+
+/** The file after the call, with the line endings that it has now. Null when the edit does not fit the file. */
+export function proposedText({ tool, input }: Call, before: string | null): string | null {
+  if (tool === 'Write') return written(String(input.content), before);
+  const text = withLf(before ?? '');
+  const [from, to] = [withLf(String(input.old_string)), withLf(String(input.new_string))];
+  if (from === '') return text.trim() === '' ? to : null;
+  // When `claude` deletes text that a line break follows, it deletes that too.
+  const whole = to === '' && !from.endsWith('\n') && text.includes(`${from}\n`) ? `${from}\n` : from;
+  const pieces = text.split(whole);
+  if (pieces.length === 1 || (pieces.length > 2 && input.replace_all !== true)) return null;
+  return withEndingsOf(before ?? '', pieces.join(to));
+}
+
+/** The input with which the call turns `before` into `after`. */
+export function inputFor({ tool, input }: Call, before: string | null, after: string): ToolInput {
+  if (tool === 'Write') return { ...input, content: after };
+  // Edit matches and replaces with line feeds alone, and then restores the file's own endings.
+  return { ...input, old_string: withLf(before ?? ''), new_string: withLf(after), replace_all: false };
+}
+
+/** Write would replace a file's line endings with the model's. They stay, unless changing them is all that it does. */
+function written(content: string, before: string | null): string {
+  if (!before?.includes('\n') || withLf(content) === withLf(before)) return content;
+  return withEndingsOf(before, withLf(content));
+}
+
+export function withLf(text: string): string {
+  return text.replaceAll('\r\n', '\n');
+}
+
+function withEndingsOf(model: string, text: string): string {
+  const count = (ending: string): number => model.split(ending).length - 1;
+  return count('\r\n') * 2 > count('\n') ? text.replaceAll('\n', '\r\n') : text;
+}

@@ -1,0 +1,96 @@
+// Every request that a panel's page may make.
+import * as vscode from 'vscode';
+import { ReadOlder, WatchConversation } from '../../protocol/conversation';
+import {
+  GetCatalog,
+  GetContextUsage,
+  InterruptAndWithdraw,
+  SendMessage,
+  StopTask,
+  SuggestFiles,
+  WithdrawMessage,
+} from '../../protocol/direct';
+import {
+  CopyText,
+  OfferRewind,
+  OpenFile,
+  OpenProposal,
+  OpenText,
+  PageReady,
+  PreviewProposal,
+  RunAction,
+  type Action,
+} from '../../protocol/panel';
+import type { Request } from '../../protocol/request';
+import { AnswerPrompt } from '../../protocol/sessions';
+import { offerRewind, showChanges } from './changes';
+import { columnBeside, openFile } from './editors';
+import type { Panel } from './panel';
+import { pickMode, pickModel } from './pickers';
+import { requireTrust, sessionOf, type Services } from './services';
+
+type Route = (params: unknown, panel: Panel) => Promise<unknown>;
+export type Routes = ReadonlyMap<string, Route>;
+
+export function createRoutes(services: Services): Routes {
+  const { client, documents, proposals } = services;
+  const passOn = <Params, Result>(request: Request<Params, Result>): [string, Route] =>
+    route(request, (params) => client.call(request, params));
+
+  return new Map([
+    passOn(ReadOlder),
+    passOn(GetCatalog),
+    passOn(GetContextUsage),
+    passOn(SuggestFiles),
+    passOn(WithdrawMessage),
+    passOn(InterruptAndWithdraw),
+    passOn(StopTask),
+    route(PageReady, (_, panel) => panel.greet()),
+    route(WatchConversation, async (params, panel) => {
+      await panel.whenVisible();
+      return client.deliver(WatchConversation, params);
+    }),
+    route(SendMessage, (params) => {
+      requireTrust();
+      return client.deliver(SendMessage, params);
+    }),
+    route(AnswerPrompt, (params) => proposals.answer(params)),
+    route(PreviewProposal, (ref) => proposals.preview(ref)),
+    route(OpenProposal, (ref, panel) => proposals.open(ref, columnBeside(panel))),
+    route(OpenFile, ({ id, ...place }, panel) => openFile(sessionOf(services, id).cwd, place, columnBeside(panel))),
+    route(OpenText, ({ title, text }, panel) => documents.show(title, text, columnBeside(panel))),
+    route(CopyText, ({ text }) => vscode.env.clipboard.writeText(text)),
+    route(OfferRewind, ({ id, messageId }) => offerRewind(services, sessionOf(services, id), messageId)),
+    route(RunAction, async ({ id, action }) => void (await runAction(services, id, action))),
+  ]);
+}
+
+function route<Params, Result>(
+  request: Request<Params, Result>,
+  handle: (params: Params, panel: Panel) => Result extends null ? unknown : Result | Promise<Result>,
+): [string, Route] {
+  return [request.method, async (params, panel) => await handle(request.schema?.parse(params) as Params, panel)];
+}
+
+function runAction(services: Services, id: string, action: Action): unknown {
+  const { executeCommand } = vscode.commands;
+  switch (action) {
+    case 'resume':
+    case 'kill':
+    case 'signIn':
+    case 'history':
+      return executeCommand(`belay.${action}`, id);
+    case 'locateClaude':
+      return executeCommand('workbench.action.openSettings', 'belay.claudePath');
+    case 'trust':
+      return executeCommand('workbench.trust.manage');
+    case 'reconnect':
+      return services.mirror.start();
+    case 'changes':
+      return showChanges(services, sessionOf(services, id));
+    case 'pickModel':
+      return pickModel(services, sessionOf(services, id));
+    case 'pickMode':
+      return pickMode(services, sessionOf(services, id));
+  }
+}

@@ -1,0 +1,24 @@
+import * as vscode from 'vscode';
+import { BelayError } from '../../protocol/errors';
+import type { SessionView } from '../../protocol/session';
+import type { Context } from '../context';
+import type { Documents } from './documents';
+import type { Panels } from './panels';
+import type { Proposals } from './proposals';
+
+/** What the panel's commands and requests work with. */
+export interface Services extends Context {
+  panels: Panels;
+  documents: Documents;
+  proposals: Proposals;
+}
+
+export function sessionOf({ mirror }: Context, id: string): SessionView {
+  const session = mirror.sessions.get(id);
+  if (!session) throw new BelayError(`Belay has no session ${id}. It may have been forgotten.`);
+  return session;
+}
+
+export function requireTrust(): void {
+  if (!vscode.workspace.isTrusted) throw new BelayError('Trust this workspace to steer Claude from it.');
+}

@@ -1,0 +1,105 @@
+// What a session panel's page and its window say to each other. The page also makes requests of the supervisor, which
+// the window passes on. In both cases the window fills in `id`, so a page can only ever act on its own session.
+import * as z from 'zod/mini';
+import type { Image, QueuedMessage } from './conversation';
+import type { ErrorCode } from './errors';
+import { request } from './request';
+import type { SessionView } from './session';
+import { SessionRef } from './sessions';
+
+export const PageCall = z.object({ call: z.string(), method: z.string(), params: z.record(z.string(), z.unknown()) });
+export type PageCall = z.infer<typeof PageCall>;
+
+export type PageEvent =
+  | { type: 'facts'; facts: Facts }
+  | { type: 'result'; call: string; result: unknown }
+  | { type: 'failure'; call: string; message: string; code: ErrorCode }
+  /** Adds to what the user is writing. */
+  | { type: 'add'; unsent: Unsent }
+  | { type: 'find' }
+  | { type: 'proposalChanged'; promptId: string };
+
+/** All that the page shows apart from the conversation. */
+export interface Facts {
+  sessionId: string;
+  /** Missing until the supervisor has answered, and when it knows no such session. */
+  session?: SessionView;
+  link: 'off' | 'connecting' | 'connected' | 'reconnecting' | 'failed';
+  linkError?: string;
+  trusted: boolean;
+  maskSecrets: boolean;
+}
+
+export interface Draft {
+  text: string;
+  images: Image[];
+}
+
+/** A message that the supervisor has not acknowledged. One with an `error` waits for the user. */
+export type Outgoing = QueuedMessage & { error?: string };
+
+export interface Unsent {
+  draft: Draft;
+  outbox: Outgoing[];
+}
+
+/** What VS Code keeps for a page across reloads. */
+export interface PageState {
+  sessionId: string;
+  unsent: Unsent;
+}
+
+/** The page has loaded and takes events. */
+export const PageReady = request('panel/ready', SessionRef).returns();
+
+const ACTIONS = [
+  'resume',
+  'kill',
+  'signIn',
+  'locateClaude',
+  'trust',
+  'reconnect',
+  'history',
+  'changes',
+  'pickModel',
+  'pickMode',
+] as const;
+export type Action = (typeof ACTIONS)[number];
+
+/** Does what needs VS Code's own interface. */
+export const RunAction = request('panel/action', z.extend(SessionRef, { action: z.enum(ACTIONS) })).returns();
+
+const Position = z.optional(z.int().check(z.gte(1)));
+const FileLocation = z.object({ path: z.string(), line: Position, column: Position });
+export type FileLocation = z.infer<typeof FileLocation>;
+
+/** A relative path starts at the session's working folder. */
+export const OpenFile = request('panel/openFile', z.extend(SessionRef, FileLocation.shape)).returns();
+
+/** Opens text that is too long for the page in a read-only editor. */
+export const OpenText = request(
+  'panel/openText',
+  z.extend(SessionRef, { title: z.string(), text: z.string() }),
+).returns();
+
+export const CopyText = request('panel/copy', z.extend(SessionRef, { text: z.string() })).returns();
+
+/** Shows what rewinding the files to before a message would change, and does it if the user agrees. */
+export const OfferRewind = request('panel/rewind', z.extend(SessionRef, { messageId: z.string() })).returns();
+
+/** The file of an Edit or Write prompt, as it is and as Allow would leave it. */
+export interface ProposalPreview {
+  /** Null when there is no such file yet. */
+  before: string | null;
+  /** Null when the edit does not fit the file. */
+  after: string | null;
+  editedByUser: boolean;
+  warnings: string[];
+}
+
+const PromptRef = z.extend(SessionRef, { promptId: z.string() });
+
+export const PreviewProposal = request('panel/proposal', PromptRef).returns<ProposalPreview>();
+
+/** Opens the proposal in the diff editor, where the user can change it. */
+export const OpenProposal = request('panel/openProposal', PromptRef).returns();
