@@ -3,6 +3,7 @@ export type ErrorCode =
   | 'refused'
   | 'link-lost'
   | 'deadline'
+  | 'replaced'
   | 'disk-full'
   | 'claude-missing'
   | 'signed-out'

@@ -10,7 +10,9 @@ export interface Request<Params, Result> {
 }
 
 export interface Schema<Value> {
-  parse(input: unknown): Value;
+  safeParse(
+    input: unknown,
+  ): { success: true; data: Value } | { success: false; error: { issues: { path: PropertyKey[]; message: string }[] } };
 }
 
 export type ParamsOf<R> = R extends Request<infer Params, infer _Result> ? Params : never;

@@ -1,0 +1,100 @@
+// Puts into the state folder what must outlive this client's own files: the bundles, a Node's path, the launcher.
+import { chmodSync, cpSync, existsSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { makePrivateFolder, PRIVATE_FILE, PRIVATE_FOLDER, randomHex, readText, replaceFile } from '../ipc/files';
+import type { Home } from '../ipc/home';
+import { compareBuilds, listRuntimes, nodeRecordPath, readBuild, runtimeFolder, type Runtime } from '../ipc/runtime';
+import { BelayError, hasCode } from '../protocol/errors';
+
+/** What only the editor loads. */
+const EDITOR_ONLY = /^(extension\.js|webview)/;
+
+export interface Installation {
+  home: Home;
+  /** The folder that this client's bundles are in. */
+  bundles: string;
+  /** A Node that the user chose. Empty for this window's own, and undefined to keep any that is on record. */
+  nodePath?: string;
+}
+
+/** Returns the newest copy, which may be a newer client's. */
+export function install({ home, bundles, nodePath }: Installation): Runtime {
+  home.prepare();
+  const newest = publishIfNewer(home, bundles);
+  const node = chooseNode(home, nodePath);
+  update(nodeRecordPath(home), node, PRIVATE_FILE);
+  update(
+    home.launcher,
+    launcherScript(process.platform, home.root, node, join(newest.folder, 'cli.js')),
+    PRIVATE_FOLDER,
+  );
+  return newest;
+}
+
+function publishIfNewer(home: Home, bundles: string): Runtime {
+  const newest = listRuntimes(home).at(-1);
+  // An update may have deleted this client's folder from under it.
+  const build = readBuild(bundles);
+  if (newest && (!build || compareBuilds(build, newest.build) <= 0)) return newest;
+  if (!build)
+    throw new BelayError(`Belay's files are gone from ${bundles}. Reload the window, or install Belay again.`);
+
+  const folder = runtimeFolder(home, build);
+  const draft = `${folder}.${randomHex(4)}.tmp`;
+  try {
+    cpSync(bundles, draft, { recursive: true, filter: (path) => path === bundles || isNeededHere(path) });
+    makePrivate(draft);
+    renameSync(draft, folder);
+  } catch (error) {
+    // Another client published the same build first.
+    if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'EPERM') || !existsSync(folder)) throw error;
+  } finally {
+    rmSync(draft, { recursive: true, force: true });
+  }
+  return { folder, build };
+}
+
+function isNeededHere(path: string): boolean {
+  if (basename(dirname(path)) === 'prebuilds') return basename(path).startsWith(process.platform);
+  return !EDITOR_ONLY.test(basename(path));
+}
+
+/** Also gives node-pty's macOS helper its run bit back, which some ways of installing lose. */
+function makePrivate(folder: string): void {
+  for (const name of ['.', ...readdirSync(folder, { recursive: true, encoding: 'utf8' })]) {
+    const path = join(folder, name);
+    chmodSync(path, statSync(path).isDirectory() || name.endsWith('spawn-helper') ? PRIVATE_FOLDER : PRIVATE_FILE);
+  }
+}
+
+function chooseNode(home: Home, nodePath: string | undefined): string {
+  if (nodePath && !existsSync(nodePath)) {
+    throw new BelayError(`The setting belay.nodePath names ${nodePath}, which does not exist. Correct it or clear it.`);
+  }
+  const chosen = nodePath ?? readText(nodeRecordPath(home));
+  return chosen && existsSync(chosen) ? chosen : process.execPath;
+}
+
+function update(path: string, text: string, mode: number): void {
+  if (readText(path) === text) return;
+  makePrivateFolder(dirname(path));
+  replaceFile(path, text, mode);
+}
+
+/** The `belay` command for hooks and for PATH. An editor's Node acts as Node only with ELECTRON_RUN_AS_NODE. */
+export function launcherScript(platform: NodeJS.Platform, home: string, node: string, cli: string): string {
+  if (platform === 'win32') {
+    const literal = (text: string): string => text.replaceAll('%', '%%');
+    const lines = ['@echo off', 'setlocal', 'chcp 65001 >nul', 'set ELECTRON_RUN_AS_NODE=1'];
+    lines.push(`set "BELAY_HOME=${literal(home)}"`, `"${literal(node)}" "${literal(cli)}" %*`, '');
+    return lines.join('\r\n');
+  }
+  const quote = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+  return [
+    '#!/bin/sh',
+    `node=${quote(node)}`,
+    '[ -x "$node" ] || node=node',
+    `ELECTRON_RUN_AS_NODE=1 BELAY_HOME=${quote(home)} exec "$node" ${quote(cli)} "$@"`,
+    '',
+  ].join('\n');
+}

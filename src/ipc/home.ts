@@ -1,0 +1,73 @@
+import { chmodSync } from 'node:fs';
+import { homedir, hostname } from 'node:os';
+import { join, resolve } from 'node:path';
+import { BelayError, messageOf } from '../protocol/errors';
+import { createOnce, listFolder, makePrivateFolder, PRIVATE_FOLDER, randomHex, readText } from './files';
+
+/** The state folder, and where each thing is in it. */
+export class Home {
+  readonly database: string;
+  readonly backups: string;
+  readonly sessions: string;
+  readonly logs: string;
+  readonly run: string;
+  readonly runtime: string;
+  readonly launcher: string;
+  readonly supervisorLog: string;
+
+  constructor(readonly root: string) {
+    this.database = join(root, 'belay.db');
+    this.backups = join(root, 'backups');
+    this.sessions = join(root, 'sessions');
+    this.logs = join(root, 'logs');
+    this.run = join(root, 'run');
+    this.runtime = join(root, 'runtime');
+    this.launcher = join(root, 'bin', process.platform === 'win32' ? 'belay.cmd' : 'belay');
+    this.supervisorLog = join(this.logs, 'supervisor.log');
+  }
+
+  static locate(): Home {
+    const chosen = process.env.BELAY_HOME;
+    return new Home(chosen ? resolve(chosen) : join(homedir(), '.belay', machineName()));
+  }
+
+  prepare(): void {
+    try {
+      for (const folder of [this.sessions, this.logs, this.run, this.runtime]) makePrivateFolder(folder);
+      chmodSync(this.root, PRIVATE_FOLDER);
+    } catch (error) {
+      throw new BelayError(
+        `Belay cannot use its state folder ${this.root} (${messageOf(error)}). ` +
+          'Make it a folder that you can write to, or point BELAY_HOME at one.',
+      );
+    }
+  }
+
+  /** The secret that both ends of every link prove. The first to need it makes it. */
+  token(): string {
+    const path = join(this.run, 'token');
+    const token = readText(path);
+    if (token !== undefined) return token;
+    createOnce(path, randomHex(32));
+    return this.token();
+  }
+
+  /** Answers without a supervisor, so that a window with nothing to show starts none. */
+  hasSessions(): boolean {
+    return listFolder(this.sessions).length > 0;
+  }
+
+  sessionFolder(sessionId: string): string {
+    return join(this.sessions, sessionId);
+  }
+
+  runFolder(sessionId: string, runId: string): string {
+    return join(this.sessions, sessionId, runId);
+  }
+}
+
+/** Linux hosts often share a home folder, and each would take the other's agents for dead. */
+function machineName(): string {
+  if (process.platform !== 'linux') return 'local';
+  return readText('/etc/machine-id')?.trim().slice(0, 12) || hostname();
+}

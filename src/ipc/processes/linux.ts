@@ -1,0 +1,48 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { hasCode } from '../../protocol/errors';
+import type { ProcessInfo, ProcessTable } from './platform';
+
+/** Only sizes in tooltips depend on it, so the few systems with larger pages are not asked. */
+const PAGE_BYTES = 4096;
+
+let bootId: string | undefined;
+
+export const linux: ProcessTable = {
+  find: (pid) => Promise.resolve(readProcess(pid)),
+  list() {
+    const pids = readdirSync('/proc').map(Number).filter(Boolean);
+    return Promise.resolve(pids.flatMap((pid) => readProcess(pid) ?? []));
+  },
+  withVariable: (processes, assignment) =>
+    Promise.resolve(processes.filter(({ pid }) => `\0${readProc(pid, 'environ')}`.includes(`\0${assignment}\0`))),
+};
+
+function readProcess(pid: number): ProcessInfo | undefined {
+  bootId ??= readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
+  return parseStat(readProc(pid, 'stat'), bootId);
+}
+
+/** Reads /proc/PID/stat. The name in it can hold spaces and brackets, so fields are counted from its end. */
+export function parseStat(stat: string, boot: string): ProcessInfo | undefined {
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  const [state, parent] = fields;
+  const [threads, , startTicks, , residentPages] = fields.slice(17);
+  // A process shows as a zombie as soon as its first thread ends, while the others may still be running.
+  if (startTicks === undefined || state === 'X' || (state === 'Z' && Number(threads) <= 1)) return undefined;
+  return {
+    pid: parseInt(stat),
+    start: `${boot}:${startTicks}`,
+    parent: Number(parent),
+    residentBytes: Number(residentPages) * PAGE_BYTES,
+  };
+}
+
+/** Empty for a process that has ended, or that is another user's. */
+function readProc(pid: number, file: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'latin1');
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ESRCH', 'EACCES', 'EPERM')) return '';
+    throw error;
+  }
+}

@@ -1,0 +1,20 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import type { ProcessId } from '../../protocol/keeper';
+
+export interface ProcessInfo extends ProcessId {
+  parent: number;
+  residentBytes: number;
+}
+
+/** What Belay needs to know of an operating system's processes. Zombies count as gone. Throws when unsure. */
+export interface ProcessTable {
+  find(pid: number): Promise<ProcessInfo | undefined>;
+  list(): Promise<ProcessInfo[]>;
+  /** Those of the given processes that have `NAME=value` in their environment. */
+  withVariable(processes: ProcessInfo[], assignment: string): Promise<ProcessInfo[]>;
+}
+
+export async function outputOf(command: string, args: string[], env?: NodeJS.ProcessEnv): Promise<string> {
+  return (await promisify(execFile)(command, args, { env, maxBuffer: Infinity, windowsHide: true })).stdout;
+}

@@ -1,0 +1,69 @@
+import { forkSupervisor } from '../ipc/fork';
+import type { Home } from '../ipc/home';
+import type { Link } from '../ipc/link';
+import { pollFor, Signal } from '../ipc/timing';
+import { BelayError } from '../protocol/errors';
+import { Attach, Read, Release, Reply, type KeeperSpec, type ProcessId } from '../protocol/keeper';
+import type { Child } from './child';
+import type { Feed } from './feed';
+import { Posts } from './posts';
+
+/** How long a keeper whose child has ended stays to hand over its last frames and the environment. */
+const HANDOVER_MS = 60_000;
+/** Time for a supervisor that was just started to find this keeper, before another is tried. */
+const SUPERVISOR_START_MS = 2_000;
+
+/** Serves one child to the supervisor of the highest generation seen, and to hooks. */
+export class Keeper {
+  private generation = 0;
+  private supervisor: Link | undefined;
+  private released = false;
+  private readonly changed = new Signal();
+  private readonly posts: Posts;
+
+  constructor(
+    private readonly spec: KeeperSpec,
+    private readonly feed: Feed,
+    private readonly child: Child,
+    private readonly agent: ProcessId | null,
+  ) {
+    this.posts = new Posts(feed);
+  }
+
+  accept(link: Link): void {
+    this.posts.serve(link);
+    link.handle(Attach, ({ generation }) => {
+      if (generation < this.generation) throw new BelayError('A newer supervisor has this session.');
+      this.generation = generation;
+      this.obey(link);
+      const { environment } = this.spec;
+      return { capabilities: link.capabilities, agent: this.agent, environment, seq: this.feed.seq };
+    });
+  }
+
+  /** Settles when the child has ended and a supervisor knows, starting one if need be. */
+  async finish(home: Home): Promise<void> {
+    this.feed.add([{ kind: 'exit', data: JSON.stringify(await this.child.exited) }], true);
+    await pollFor(HANDOVER_MS, 0, async () => {
+      if (!this.supervisor) forkSupervisor(home).on('error', console.error);
+      await this.changed.wait(SUPERVISOR_START_MS);
+      return this.released;
+    });
+  }
+
+  private obey(link: Link): void {
+    this.supervisor?.close();
+    this.supervisor = link;
+    link.onClose(() => {
+      if (this.supervisor === link) this.supervisor = undefined;
+      this.changed.notify();
+    });
+    link.handle(Read, ({ from, pending }) => this.feed.read(from, pending));
+    link.handle(Reply, ({ id, data }) => this.posts.reply(id, data));
+    link.handle(Release, () => {
+      this.released = true;
+      this.changed.notify();
+    });
+    this.child.serve(link);
+  }
+}

@@ -1,0 +1,76 @@
+// A keeper: the tiny detached process that owns one `claude`. It numbers frames and knows nothing of their meaning.
+import { json } from 'node:stream/consumers';
+import { createOnce, replaceFile } from '../ipc/files';
+import { Home } from '../ipc/home';
+import type { Link } from '../ipc/link';
+import { identify, identifySelf } from '../ipc/processes';
+import { agentPath, claimPath } from '../ipc/run-files';
+import { listen, removeAddress } from '../ipc/sockets';
+import { messageOf } from '../protocol/errors';
+import type { KeeperSpec, ProcessId, RunClaim } from '../protocol/keeper';
+import type { Child } from './child';
+import { Feed } from './feed';
+import { Journal } from './journal';
+import { Keeper } from './keeper';
+import { spawnPiped } from './piped-child';
+
+async function main(): Promise<void> {
+  const spec = (await json(process.stdin)) as KeeperSpec;
+  const home = new Home(spec.home);
+
+  // Listening comes first, so that whoever reads the claim can connect.
+  const early: Link[] = [];
+  let keeper: Keeper | undefined = undefined;
+  await listen(spec.address, home.token(), (link) => (keeper ? keeper.accept(link) : early.push(link)));
+  process.once('exit', () => removeAddress(spec.address));
+
+  const claim: RunClaim = {
+    keeper: await identifySelf(),
+    address: spec.address,
+    runtime: __dirname,
+    label: spec.label,
+  };
+  if (!createOnce(claimPath(spec.runFolder), JSON.stringify(claim))) return;
+
+  const feed = new Feed(new Journal(spec.runFolder, spec.journalBytes));
+  const child = await spawnChild(spec, feed).catch(failedChild);
+  keeper = new Keeper(spec, feed, child, await recordAgent(spec, child));
+  // These peers may have asked something already, and got no answer. They come again.
+  for (const link of early) link.close();
+  process.stdout.end('ready\n');
+  await keeper.finish(home);
+}
+
+async function spawnChild(spec: KeeperSpec, feed: Feed): Promise<Child> {
+  const opening = spec.io.is === 'pipes' ? spec.io.opening : undefined;
+  feed.open(opening ?? []);
+  if (spec.io.is !== 'pty') return spawnPiped(spec, feed, opening);
+  // The terminal emulator triples a keeper's memory, and node-pty has no build for some systems.
+  const { spawnInPty } = await import('./pty/pty-child');
+  return spawnInPty(spec, spec.io.size);
+}
+
+function failedChild(error: unknown): Child {
+  const exit = { code: null, signal: null, failure: messageOf(error) };
+  return { pid: undefined, exited: Promise.resolve(exit), serve: () => undefined };
+}
+
+async function recordAgent(spec: KeeperSpec, child: Child): Promise<ProcessId | null> {
+  const agent = child.pid === undefined ? undefined : await identify(child.pid);
+  try {
+    if (agent) replaceFile(agentPath(spec.runFolder), JSON.stringify(agent));
+  } catch (error) {
+    // The child is running by now, and its BELAY_RUN still finds it.
+    console.error('The keeper could not record its child:', error);
+  }
+  return agent ?? null;
+}
+
+// Neither a supervisor that died before "ready" nor a log on a full disk is a reason to drop the child.
+process.stdout.on('error', () => undefined);
+process.stderr.on('error', () => undefined);
+process.on('uncaughtException', (error) => console.error('A keeper carried on after:', error));
+main().then(
+  () => process.exit(0),
+  (error: unknown) => process.stdout.end(`${messageOf(error)}\n`, () => process.exit(1)),
+);

@@ -1,0 +1,67 @@
+import { constants } from 'node:os';
+import { spawn } from 'node-pty';
+import type { Exit } from '../../protocol/frames';
+import { DescribeScreen, ReadScreen, Resize, TypeKeys, type KeeperSpec } from '../../protocol/keeper';
+import { KIB } from '../../protocol/limits';
+import type { TerminalSize } from '../../protocol/sessions';
+import type { Child } from '../child';
+import { Emulator } from './emulator';
+import { Screen } from './screen';
+
+/** The child waits when the emulator is this far behind. It never waits for a viewer. */
+const MAX_BACKLOG_CHARACTERS = 512 * KIB;
+/** Two changes of size closer than this would reach the child as none. */
+const NUDGE_MS = 50;
+
+/** Runs the child in a PTY. Neither keystrokes nor output reach the journal. */
+export function spawnInPty(spec: KeeperSpec, initialSize: TerminalSize): Child {
+  let size = initialSize;
+  let running = true;
+  const options = { name: 'xterm-256color', cols: size.columns, rows: size.rows, cwd: spec.cwd, env: spec.environment };
+  const pty = spawn(spec.command, spec.args, options);
+  const type = (keys: string): void => {
+    if (running) pty.write(keys);
+  };
+  const tellSize = (rows: number): void => {
+    if (running) pty.resize(size.columns, rows);
+  };
+  const emulator = new Emulator(size, type);
+  const screen = new Screen(emulator);
+
+  pty.onData((chunk) => {
+    screen.write(chunk, () => {
+      if (screen.backlog < MAX_BACKLOG_CHARACTERS / 2) pty.resume();
+    });
+    if (screen.backlog > MAX_BACKLOG_CHARACTERS) pty.pause();
+  });
+
+  const exited = new Promise<Exit>((resolve) => {
+    pty.onExit(({ exitCode, signal }) => {
+      running = false;
+      const name = Object.entries(constants.signals).find(([, number]) => number === signal)?.[0];
+      const exit = { code: name ? null : exitCode, signal: name ?? null };
+      screen.write('', () => resolve(exit.code ? { ...exit, screen: emulator.text() } : exit));
+    });
+  });
+
+  return {
+    pid: pty.pid,
+    exited,
+    serve(supervisor) {
+      supervisor.handle(ReadScreen, ({ cursor }) => screen.read(cursor));
+      supervisor.handle(DescribeScreen, () => ({ text: emulator.text(), links: emulator.links }));
+      supervisor.handle(TypeKeys, ({ keys }) => type(keys));
+      supervisor.handle(Resize, ({ columns, rows, nudge }) => {
+        const changed = columns !== size.columns || rows !== size.rows;
+        size = { columns, rows };
+        if (changed) {
+          emulator.resize(size);
+          tellSize(rows);
+        } else if (nudge) {
+          tellSize(rows + 1);
+          setTimeout(() => tellSize(size.rows), NUDGE_MS);
+        }
+      });
+    },
+  };
+}
