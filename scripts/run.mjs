@@ -13,8 +13,14 @@ export function run(command, args, options) {
 
 export const node = (script, ...args) => run(process.execPath, [script, ...args]);
 
-/** On Windows npm is a .cmd file, which only a shell can run. */
-export const npm = (...args) => run('npm', args, { shell: process.platform === 'win32' });
+export const npm = (...args) => run(...forShell(['npm', ...args]));
+
+/** The arguments with which to spawn a command that on Windows is a .cmd file, which only a shell can run. */
+export function forShell(words, options) {
+  const shell = process.platform === 'win32';
+  const [command, ...args] = words.map((word) => (shell && /[^\w=-]/.test(word) ? `"${word}"` : word));
+  return [command, args, { ...options, shell }];
+}
 
 /** Runs a script's body. These errors say what to do, and a stack trace would bury that. */
 export async function main(body) {

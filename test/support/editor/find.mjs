@@ -38,6 +38,9 @@ export async function findEditor({ canShowDesktop }) {
 }
 
 export const hasDisplay = () => process.platform !== 'linux' || Boolean(process.env.DISPLAY);
+/** What a desktop editor needs of the user's environment to reach the display. */
+export const displayVariables = () =>
+  Object.fromEntries(Object.entries(process.env).filter(([name]) => name === 'DISPLAY' || name === 'XAUTHORITY'));
 export const findXvfb = () => which.sync('Xvfb', { nothrow: true });
 export const findTestEditor = () => findEditor({ canShowDesktop: hasDisplay() || Boolean(findXvfb()) });
 

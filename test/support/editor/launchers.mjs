@@ -7,7 +7,7 @@ import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import { _electron as electron, chromium } from 'playwright-core';
 import { startCodeServer } from './code-server.mjs';
-import { findChromium, findXvfb, hasDisplay, NO_CHROMIUM } from './find.mjs';
+import { displayVariables, findChromium, findXvfb, hasDisplay, NO_CHROMIUM } from './find.mjs';
 
 const VIEWPORT = { width: 1280, height: 800 };
 const CHROMIUM_FLAGS = ['--disable-gpu', '--disable-quic'];
@@ -78,8 +78,7 @@ function desktopLauncher(profile) {
 }
 
 async function openDisplay(profile) {
-  const { DISPLAY, XAUTHORITY } = process.env;
-  if (hasDisplay()) return { env: { ...(DISPLAY && { DISPLAY }), ...(XAUTHORITY && { XAUTHORITY }) }, close() {} };
+  if (hasDisplay()) return { env: displayVariables(), close() {} };
   if (!findXvfb()) throw new Error('Desktop VS Code needs a display. Install Xvfb, or set DISPLAY.');
   const args = ['-displayfd', '1', '-nolisten', 'tcp', '-screen', '0', `${VIEWPORT.width}x${VIEWPORT.height}x24`];
   const xvfb = spawn(findXvfb(), args, { env: profile.env, stdio: ['ignore', 'pipe', 'inherit'] });

@@ -3,6 +3,7 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { forShell } from '../../../scripts/run.mjs';
 import { editorEnvironment } from './find.mjs';
 
 /** Keeps a new profile off the network, and its first window free of tours and offers. */
@@ -11,6 +12,7 @@ export const QUIET_SETTINGS = {
   'extensions.autoCheckUpdates': false,
   'extensions.autoUpdate': false,
   'extensions.ignoreRecommendations': true,
+  'remote.autoForwardPorts': false,
   'telemetry.telemetryLevel': 'off',
   'update.mode': 'none',
   'workbench.enableExperiments': false,
@@ -44,10 +46,7 @@ export class Profile {
   }
 
   async install(vsix) {
-    // Windows runs `code.cmd` only through a shell.
-    const shell = process.platform === 'win32';
     const words = [...this.editor.cli, ...this.args, '--install-extension', vsix, '--force'];
-    const [command, ...args] = shell ? words.map((word) => `"${word}"`) : words;
-    await promisify(execFile)(command, args, { env: this.env, shell });
+    await promisify(execFile)(...forShell(words, { env: this.env }));
   }
 }

@@ -1,0 +1,15 @@
+// `npm start -- [FOLDER] [--demo]`: installs what it needs, and opens an editor with Belay in a profile of its own.
+import { resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { installDependencies } from './dependencies.mjs';
+import { main, node } from './run.mjs';
+
+await main(async () => {
+  const { values, positionals } = parseArgs({ options: { demo: { type: 'boolean' } }, allowPositionals: true });
+  // npm runs scripts in the project's root, and tells where it was called from.
+  const folder = positionals[0] && resolve(process.env.INIT_CWD ?? '.', positionals[0]);
+  installDependencies();
+  node('esbuild.mjs');
+  const { tryOut } = await import('./start/try-out.mjs');
+  await tryOut({ folder, demo: values.demo });
+});
