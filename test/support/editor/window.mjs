@@ -6,7 +6,7 @@ import { until } from '../until.mjs';
 export const RESULTS = join(ROOT, 'test-results');
 
 /** Only there to turn a hang into a failure that names what was missing. */
-export const GIVE_UP_MS = 60_000;
+const GIVE_UP_MS = 60_000;
 /** How long one try at a menu or the palette may take; the workbench closes them when anything takes the focus. */
 const ATTEMPT_MS = 3000;
 
@@ -77,6 +77,34 @@ export class Window {
   /** The document inside the visible webview; with several side by side, the one at `index`. */
   panel(index = 0) {
     return this.page.locator('iframe.webview.ready:visible').nth(index).contentFrame().frameLocator('#active-frame');
+  }
+
+  /** Starts a Direct Session in the window's only folder, and waits for its panel. */
+  async runClaudeHere({ mode = 'Ask first' } = {}) {
+    await this.runCommand('Belay: Run Claude here');
+    await this.pick('Here in VS Code');
+    await this.pick(mode);
+    await this.messageBox().waitFor();
+  }
+
+  messageBox() {
+    return this.panel().getByLabel('Message', { exact: true });
+  }
+
+  async send(text) {
+    await this.messageBox().fill(text);
+    await this.messageBox().press('Enter');
+  }
+
+  /** The open permission prompt that shows the text. */
+  prompt(text) {
+    const allow = this.panel().getByRole('button', { name: 'Allow', exact: true });
+    return this.panel().getByRole('group').filter({ hasText: text, has: allow });
+  }
+
+  /** Presses `Allow` or `Deny` in that prompt. */
+  async answerPrompt(text, button) {
+    await this.prompt(text).getByRole('button', { name: button, exact: true }).click();
   }
 
   tab(label) {
