@@ -34,7 +34,7 @@ export type Routes = ReadonlyMap<string, Route>;
 
 export function createRoutes(services: Services): Routes {
   const { client, documents, proposals } = services;
-  const passOn = <Params, Result>(request: Request<Params, Result>): [string, Route] =>
+  const passOn = <Params>(request: Request<Params, unknown>): [string, Route] =>
     route(request, (params) => client.call(request, params));
 
   return new Map([
@@ -67,7 +67,7 @@ export function createRoutes(services: Services): Routes {
 
 function route<Params, Result>(
   request: Request<Params, Result>,
-  handle: (params: Params, panel: Panel) => Result extends null ? unknown : Result | Promise<Result>,
+  handle: (params: Params, panel: Panel) => null extends Result ? unknown : Result | Promise<Result>,
 ): [string, Route] {
   return [request.method, async (params, panel) => await handle(request.schema?.parse(params) as Params, panel)];
 }

@@ -1,0 +1,37 @@
+import type { VNode } from 'preact';
+import { STATUS_LABELS } from '../common/labels';
+import { Banners } from './banners';
+import { attach } from './composer/attach';
+import { Composer } from './composer/composer';
+import { Conversation } from './conversation/conversation';
+import { attempt, facts } from './state/session';
+import { useStore } from './state/store';
+
+export function App(): VNode {
+  const now = useStore(facts);
+  const { session } = now;
+  return (
+    <main onDragOver={claimFiles} onDragEnter={claimFiles} onDrop={dropFiles}>
+      {session ? <Conversation session={session} /> : <div class="conversation" />}
+      <div class="column dock">
+        <Banners facts={now} />
+        <Composer session={session} trusted={now.trusted} />
+      </div>
+      <div class="for-screen-readers" role="status">
+        {session && `Claude: ${STATUS_LABELS[session.status]}`}
+      </div>
+    </main>
+  );
+}
+
+/** Keeps VS Code from taking a drag of files, which it would open. */
+function claimFiles(event: DragEvent): boolean {
+  if (!event.dataTransfer?.types.includes('Files')) return false;
+  event.preventDefault();
+  event.stopPropagation();
+  return true;
+}
+
+function dropFiles(event: DragEvent): void {
+  if (claimFiles(event)) attempt(attach(Array.from(event.dataTransfer?.files ?? [])));
+}

@@ -1,0 +1,86 @@
+// What stands between the conversation and the message box: whatever is in the way, and work in the background.
+import type { ComponentChildren, VNode } from 'preact';
+import { StopTask } from '../protocol/direct';
+import type { Facts } from '../protocol/panel';
+import type { SessionView } from '../protocol/session';
+import { call } from './host';
+import { conversation, details } from './state/conversation';
+import { act, attempt, failure } from './state/session';
+import { useSelected, useStore } from './state/store';
+import { Button, Icon, IconButton, Remedy } from './ui/controls';
+
+export function Banners({ facts: { session, link, linkError, trusted } }: { facts: Facts }): VNode {
+  const failed = useStore(failure);
+  const unreadable = useSelected(conversation, ({ error }) => error);
+  const tasks = useSelected(details, ({ backgroundTasks }) => backgroundTasks);
+  return (
+    <div class="banners" aria-live="polite">
+      {link === 'reconnecting' && <Banner icon="loading" text="Reconnecting… Claude keeps running." />}
+      {link === 'failed' && (
+        <Banner icon="error" text={linkError}>
+          <Button onClick={() => act('reconnect')}>Try Again</Button>
+        </Banner>
+      )}
+      {link === 'connected' && !session && <Banner icon="info" text="This session has been forgotten." />}
+      {link === 'connected' && unreadable && <Banner icon="error" text={unreadable} />}
+      {!trusted && (
+        <Banner icon="shield" text="Trust this workspace to send messages and answer prompts.">
+          <Button onClick={() => act('trust')}>Manage Trust</Button>
+        </Banner>
+      )}
+      {session && <SessionBanner session={session} />}
+      {tasks.map(({ id, description }) => (
+        <Banner key={id} icon="loading" text={`In the background: ${description}`}>
+          <Button aria-label={`Stop ${description}`} onClick={() => attempt(call(StopTask, { taskId: id }))}>
+            Stop
+          </Button>
+        </Banner>
+      ))}
+      {failed && (
+        <Banner icon="error" text={failed}>
+          <IconButton icon="close" label="Dismiss error" onClick={() => failure.set(null)} />
+        </Banner>
+      )}
+    </div>
+  );
+}
+
+function SessionBanner({ session }: { session: SessionView }): VNode | null {
+  const text = [session.error, situationOf(session)].filter(Boolean).join(' ');
+  if (!text) return null;
+  const isOrphan = session.status === 'orphan';
+  const offersResume = isOrphan || session.heldBack || (!session.live && !session.wakesOnMessage);
+  return (
+    <Banner icon={session.error ? 'error' : 'info'} text={text}>
+      <Remedy code={session.errorCode} />
+      {isOrphan && <Button onClick={() => act('kill')}>Kill</Button>}
+      {offersResume && (
+        <Button look="primary" onClick={() => act('resume')}>
+          Resume
+        </Button>
+      )}
+    </Banner>
+  );
+}
+
+function situationOf({ kind, status, live, error, exitCode, ...plans }: SessionView): string | undefined {
+  if (plans.restartAt !== null)
+    return `Belay resumes this session at ${new Date(plans.restartAt).toLocaleTimeString()}.`;
+  if (plans.heldBack) return 'Claude was cut off in the middle of a turn. Resume continues it.';
+  if (error) return undefined;
+  if (status === 'orphan') return 'Claude is still running, but Belay can no longer reach it.';
+  if (live) return kind === 'direct' ? undefined : 'This conversation continues in a terminal.';
+  if (plans.wakesOnMessage) return undefined;
+  if (status === 'exited') return 'This session is stopped.';
+  return `Claude ended unexpectedly${exitCode === null ? '' : `, with exit code ${exitCode}`}.`;
+}
+
+function Banner({ icon, text, children }: { icon: string; text?: string; children?: ComponentChildren }): VNode {
+  return (
+    <div class="banner">
+      <Icon name={icon} spin={icon === 'loading'} />
+      <span class="text">{text}</span>
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,143 @@
+import type { VNode } from 'preact';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { conversation, details } from '../state/conversation';
+import { attempt } from '../state/session';
+import { useSelected } from '../state/store';
+import { draft } from '../state/unsent';
+import { focusMessageBox } from '../state/view';
+import { isComposing } from '../ui/text';
+import { attach } from './attach';
+import { CompletionList, LIST_ID, optionId, useCompletions } from './completions';
+import { triggerAt, type Completion } from './trigger';
+
+interface Props {
+  placeholder: string;
+  onSend: () => void;
+  onEscape: () => void;
+}
+
+export function MessageBox({ placeholder, onSend, onEscape }: Props): VNode {
+  const box = useRef<HTMLTextAreaElement>(null);
+  const text = useSelected(draft, (now) => now.text);
+  /** Where the user last typed; unset once they move away or dismiss the suggestions. */
+  const [caret, setCaret] = useState<number>();
+  const [choice, setChoice] = useState(0);
+  const recalled = useRef(-1);
+  const trigger = caret === undefined ? undefined : triggerAt(text, caret);
+  const { completions, isCurrent, error } = useCompletions(trigger);
+  const selected = Math.min(choice, completions.length - 1);
+
+  useFocus(box);
+  useLayoutEffect(() => {
+    if (caret !== undefined && box.current?.selectionEnd !== caret) box.current?.setSelectionRange(caret, caret);
+  }, [caret]);
+
+  const write = (next: string, at?: number): void => {
+    draft.patch({ text: next });
+    setCaret(at);
+    setChoice(0);
+  };
+  const take = (completion: Completion): void => {
+    if (!trigger) return;
+    const head = text.slice(0, trigger.start) + completion.text;
+    write(head + text.slice(trigger.end), head.length);
+  };
+
+  /** Up and Down go through earlier messages, from an empty box and until the user edits one. */
+  const recall = (step: number, { selectionStart }: HTMLTextAreaElement): boolean => {
+    const earlier = earlierMessages();
+    if (text === '') recalled.current = -1;
+    else if (text !== earlier[recalled.current]) return false;
+    const linesInTheWay = (step > 0 ? text.slice(0, selectionStart) : text.slice(selectionStart)).includes('\n');
+    const index = recalled.current + step;
+    if (linesInTheWay || index < -1 || index >= earlier.length) return false;
+    recalled.current = index;
+    write(earlier[index] ?? '');
+    return true;
+  };
+
+  /** Whether the key was used. */
+  const press = (key: string, target: HTMLTextAreaElement): boolean => {
+    const step = { ArrowUp: -1, ArrowDown: 1 }[key];
+    const completion = isCurrent ? completions[selected] : undefined;
+    // Enter after a command that is typed out sends it.
+    const completes = completion && (key === 'Tab' || (key === 'Enter' && completion.text.trim() !== text));
+    if (completes) take(completion);
+    else if (step && completions.length > 0) setChoice((selected + step + completions.length) % completions.length);
+    else if (step) return recall(-step, target);
+    else if (key === 'Escape' && (completions.length > 0 || error)) setCaret(undefined);
+    else if (key === 'Escape') onEscape();
+    else if (key === 'Enter') onSend();
+    else return false;
+    return true;
+  };
+
+  const onKeyDown = (event: KeyboardEvent & { currentTarget: HTMLTextAreaElement }): void => {
+    if (isComposing(event)) return;
+    if (['ArrowLeft', 'ArrowRight', 'Home', 'End'].includes(event.key)) setCaret(undefined);
+    if (event.shiftKey || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (press(event.key, event.currentTarget)) event.preventDefault();
+  };
+  const onPaste = (event: ClipboardEvent): void => {
+    // Office programs put a picture of the copied text beside it.
+    const { files, types } = event.clipboardData ?? new DataTransfer();
+    if (files.length === 0 || (types.includes('text/plain') && types.includes('text/html'))) return;
+    event.preventDefault();
+    attempt(attach(Array.from(files)));
+  };
+
+  const listed = completions.length > 0;
+  return (
+    <>
+      {listed && <CompletionList completions={completions} selected={selected} onTake={take} />}
+      {error && <div class="completions muted">{error}</div>}
+      <div class="growing" data-text={text}>
+        <textarea
+          ref={box}
+          rows={1}
+          aria-label="Message"
+          aria-autocomplete="list"
+          aria-controls={listed ? LIST_ID : undefined}
+          aria-activedescendant={listed ? optionId(selected) : undefined}
+          placeholder={placeholder}
+          value={text}
+          onInput={({ currentTarget }) => write(currentTarget.value, currentTarget.selectionEnd)}
+          onKeyDown={onKeyDown}
+          onPaste={onPaste}
+          onClick={() => setCaret(undefined)}
+          onBlur={() => setCaret(undefined)}
+        />
+      </div>
+    </>
+  );
+}
+
+/** Takes the keyboard when the panel gets it with nothing else chosen, and never from another part of the window. */
+function useFocus(box: { current: HTMLTextAreaElement | null }): void {
+  useEffect(() => {
+    let pressing = false;
+    const focus = (): void => box.current?.focus();
+    const focusIfIdle = (): void => {
+      if (!pressing && document.hasFocus() && document.activeElement === document.body) focus();
+    };
+    const listening = new AbortController();
+    const { signal } = listening;
+    window.addEventListener('pointerdown', () => (pressing = true), { signal });
+    window.addEventListener('pointerup', () => (pressing = false), { signal });
+    window.addEventListener('focus', focusIfIdle, { signal });
+    const listener = focusMessageBox.on(focus);
+    focusIfIdle();
+    return () => {
+      listening.abort();
+      listener.dispose();
+    };
+  }, []);
+}
+
+/** Newest first, each once. */
+function earlierMessages(): string[] {
+  const sent = [...conversation.value.items.values()].flatMap((item) =>
+    item.kind === 'user' && !item.parent ? item : [],
+  );
+  return [...new Set([...sent, ...details.value.queue].map(({ text }) => text).reverse())].filter(Boolean);
+}

@@ -1,0 +1,97 @@
+// The message box's toolbar: what the session runs with, and what it has used.
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { GetCatalog, GetContextUsage } from '../../protocol/direct';
+import type { Request } from '../../protocol/request';
+import type { SessionView } from '../../protocol/session';
+import { call } from '../host';
+import { modeLabel } from '../prompts/suggestions';
+import { details } from '../state/conversation';
+import { act } from '../state/session';
+import { useSelected } from '../state/store';
+import { Icon } from '../ui/controls';
+
+/** From here on `claude` may compact at any time. */
+const NEARLY_FULL_PERCENT = 80;
+
+export function Settings({ session }: { session: SessionView }): VNode {
+  const model = useSelected(details, (now) => now.model);
+  const models = useAnswer(GetCatalog, session, session.runId)?.models ?? [];
+  const known =
+    models.find(({ value }) => value === (model ?? 'default')) ??
+    models.findLast(({ resolvedModel }) => resolvedModel === model);
+  const mode = session.permissionMode ?? 'default';
+  return (
+    <>
+      <Picker
+        name="Permission mode"
+        value={modeLabel(mode)}
+        risky={mode === 'bypassPermissions'}
+        onClick={() => act('pickMode')}
+      />
+      <Picker name="Model" value={known?.displayName ?? model ?? 'Default model'} onClick={() => act('pickModel')} />
+    </>
+  );
+}
+
+function Picker(props: { name: string; value: string; risky?: boolean; onClick: () => void }): VNode {
+  const label = `${props.name}: ${props.value}`;
+  return (
+    <button type="button" class="picker" aria-label={label} title={label} onClick={props.onClick}>
+      {props.risky && <Icon name="warning" />}
+      <span>{props.value}</span>
+      <Icon name="chevron-down" />
+    </button>
+  );
+}
+
+export function Usage({ session }: { session: SessionView }): VNode {
+  const model = useSelected(details, (now) => now.model);
+  const { status, costUsd, conversationId } = session;
+  const usage = useAnswer(GetContextUsage, session, [status === 'idle', costUsd, conversationId, model].join());
+  return (
+    <>
+      {usage && usage.maxTokens > 0 && <ContextMeter {...usage} />}
+      {costUsd ? (
+        <span class="cost" title="What this session has cost at API prices">
+          {costUsd < 0.01 ? '<$0.01' : `$${costUsd.toFixed(2)}`}
+        </span>
+      ) : null}
+    </>
+  );
+}
+
+function ContextMeter({ tokens, maxTokens }: { tokens: number; maxTokens: number }): VNode {
+  const percent = Math.min(100, Math.round((tokens / maxTokens) * 100));
+  const text = `${tokens.toLocaleString()} of ${maxTokens.toLocaleString()} tokens`;
+  return (
+    <span
+      class={percent >= NEARLY_FULL_PERCENT ? 'meter full' : 'meter'}
+      role="meter"
+      aria-label="Context used"
+      aria-valuenow={percent}
+      aria-valuetext={text}
+      title={`Context used: ${text}`}
+    >
+      <svg viewBox="0 0 16 16" aria-hidden="true">
+        <circle cx="8" cy="8" r="6" />
+        <circle cx="8" cy="8" r="6" pathLength={100} stroke-dasharray={`${percent} 100`} />
+      </svg>
+      <span>{percent}%</span>
+    </span>
+  );
+}
+
+/** Asks the running `claude` whenever `occasion` changes. These are only figures to glance at: the last one stays. */
+function useAnswer<Result>(
+  request: Request<{ id: string }, Result>,
+  { live, status }: SessionView,
+  occasion: unknown,
+): Result | undefined {
+  const [answer, setAnswer] = useState<Result>();
+  const ready = live && status !== 'starting';
+  useEffect(() => {
+    if (ready) call(request, {}).then(setAnswer, console.warn);
+  }, [ready, occasion]);
+  return answer;
+}

@@ -1,0 +1,45 @@
+import type { Catalog } from '../../protocol/direct';
+
+/** The word before the caret, when it asks to be completed. */
+export interface Trigger {
+  sign: '@' | '/';
+  query: string;
+  start: number;
+  end: number;
+}
+
+export interface Completion {
+  label: string;
+  detail: string;
+  /** Replaces the trigger. */
+  text: string;
+}
+
+/** A command only counts at the start of a message, and `@` only at the start of a word. */
+export function triggerAt(text: string, caret: number): Trigger | undefined {
+  const before = text.slice(0, caret);
+  const start = Math.max(...[' ', '\n', '\t'].map((space) => before.lastIndexOf(space))) + 1;
+  const sign = before.charAt(start);
+  if (sign !== '@' && (sign !== '/' || start > 0)) return undefined;
+  return { sign, query: before.slice(start + 1), start, end: caret };
+}
+
+/** The commands whose name holds the query, the closest first. */
+export function commandCompletions(commands: Catalog['commands'], query: string): Completion[] {
+  const rank = (name: string): number => name.toLowerCase().indexOf(query.toLowerCase());
+  return commands
+    .filter(({ name }) => rank(name) >= 0)
+    .sort((a, b) => rank(a.name) - rank(b.name) || a.name.localeCompare(b.name))
+    .map(({ name, argumentHint, description }) => ({
+      label: `/${name} ${argumentHint}`.trim(),
+      detail: description,
+      text: `/${name} `,
+    }));
+}
+
+/** A folder gets no space after it, so that completing goes on inside it. */
+export function fileCompletion(path: string): Completion {
+  const [, folder = '', name = path] = /^(.*[\\/])(.+)$/.exec(path) ?? [];
+  const text = /\s/.test(path) ? `@"${path}" ` : `@${path}${/[\\/]$/.test(path) ? '' : ' '}`;
+  return { label: name, detail: folder, text };
+}

@@ -1,0 +1,113 @@
+import type { VNode } from 'preact';
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { SessionView } from '../../protocol/session';
+import { PromptCard } from '../prompts/prompt-card';
+import { conversation, loadOlder } from '../state/conversation';
+import { attempt } from '../state/session';
+import { useStore } from '../state/store';
+import { jumpToLatest, unfolded } from '../state/view';
+import { Button, Icon } from '../ui/controls';
+import { FindBar } from './find-bar';
+import { useHighlights } from './highlights';
+import { RowView } from './row';
+import { Layout } from './rows';
+import { Activity, Pending, Welcome } from './tail';
+import { Viewport } from './viewport';
+
+const layout = new Layout();
+
+export function Conversation({ session }: { session: SessionView }): VNode {
+  const state = useStore(conversation);
+  const open = useStore(unfolded);
+  const all = useMemo(() => layout.rowsOf(state.items), [state]);
+  // A call that waits for permission is shown by its prompt.
+  const asking = new Set(session.prompts.map(({ toolUseId }) => toolUseId));
+  const rows = all.filter(({ key, parents }) => !asking.has(key) && parents.every((id) => open.has(id)));
+
+  const content = useRef<HTMLDivElement>(null);
+  const viewport = useViewport(content);
+  const shown = viewport.select(rows);
+  useHighlights(viewport);
+
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.target !== event.currentTarget || (event.key !== 'End' && event.key !== 'Home')) return;
+    event.preventDefault();
+    if (event.key === 'End') viewport.follow();
+    else viewport.reveal(rows[0]?.key);
+  };
+  const onClick = ({ target }: MouseEvent): void => {
+    if (!(target instanceof Element && target.closest('.row [aria-expanded]'))) return;
+    viewport.hold();
+    requestAnimationFrame(() => viewport.release());
+  };
+
+  const needsInput = session.prompts.length > 0;
+  return (
+    <div class="conversation">
+      <FindBar rows={all} />
+      <div
+        class="scroller"
+        role="log"
+        aria-label="Conversation"
+        aria-live="off"
+        tabIndex={0}
+        ref={viewport.scroller}
+        onScroll={viewport.onScroll}
+        onKeyDown={onKeyDown}
+        onClickCapture={onClick}
+      >
+        <div class="column" ref={content}>
+          {state.older !== null && viewport.showsStart && (
+            <div class="earlier">
+              <Button look="link" onClick={() => showEarlier(viewport)}>
+                Show earlier messages
+              </Button>
+            </div>
+          )}
+          {state.loaded && all.length === 0 && <Welcome session={session} />}
+          <div>
+            {shown.map((row) => (
+              <RowView key={row.key} row={row} />
+            ))}
+          </div>
+          <div class="tail" hidden={!viewport.showsEnd}>
+            {session.prompts.map((prompt) => (
+              <PromptCard key={prompt.id} prompt={prompt} />
+            ))}
+            <Activity session={session} />
+            <Pending session={session} />
+          </div>
+        </div>
+      </div>
+      {!viewport.following && (
+        <button type="button" class={`jump ${needsInput ? 'primary' : 'secondary'}`} onClick={viewport.follow}>
+          <Icon name="arrow-down" /> {needsInput ? 'Claude needs your input' : 'Jump to latest'}
+        </button>
+      )}
+    </div>
+  );
+}
+
+function useViewport(content: { current: HTMLElement | null }): Viewport {
+  const [, render] = useState({});
+  const [viewport] = useState(
+    (): Viewport => new Viewport({ render: () => render({}), reachedStart: () => showEarlier(viewport) }),
+  );
+  useLayoutEffect(viewport.settle);
+  useEffect(() => {
+    const observer = new ResizeObserver(viewport.onResize);
+    for (const element of [viewport.scroller.current, content.current]) if (element) observer.observe(element);
+    const listener = jumpToLatest.on(viewport.follow);
+    return () => {
+      observer.disconnect();
+      listener.dispose();
+    };
+  }, []);
+  return viewport;
+}
+
+function showEarlier(viewport: Viewport): void {
+  if (conversation.value.older === null) return;
+  viewport.hold();
+  attempt(loadOlder().then(() => requestAnimationFrame(() => viewport.slideTo())));
+}

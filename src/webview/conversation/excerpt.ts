@@ -1,0 +1,23 @@
+import { indexesOf, type Sought } from './search';
+
+const FOLDED = { lines: 12, length: 1_500 };
+/** As much as lays out without a stall. An editor shows the rest. */
+const UNFOLDED = { lines: 1_000, length: 50_000 };
+
+/** What is shown of a text: its start, or what Find is at. */
+export function excerptOf(whole: string, unfolded: boolean, sought?: Sought): { text: string; isPartial: boolean } {
+  const all = whole.trimEnd();
+  const match = sought && indexesOf(all, sought.query)[sought.nth];
+  const limit = unfolded || match !== undefined ? UNFOLDED : FOLDED;
+  const from = (start: number): string =>
+    all
+      .slice(start, start + limit.length)
+      .split('\n', limit.lines)
+      .join('\n')
+      // A word that is cut may be a secret that the mask would no longer know, or half a character.
+      .replace(/(?<=\s)\S{1,200}$/, (word) => (start + limit.length < all.length ? '' : word));
+  const head = from(0);
+  if (match === undefined || match < head.length) return { text: head, isPartial: head.length < all.length };
+  const lineStart = all.lastIndexOf('\n', match) + 1;
+  return { text: `…\n${from(Math.max(lineStart, match - FOLDED.length))}`, isPartial: true };
+}

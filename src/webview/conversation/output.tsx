@@ -1,0 +1,63 @@
+import type { VNode } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import { revealControls } from '../../common/text';
+import { KIB, MIB } from '../../protocol/limits';
+import { OpenText } from '../../protocol/panel';
+import { call } from '../host';
+import { splitAtLocations } from '../markdown/links';
+import { attempt } from '../state/session';
+import { Button, CopyButton, FileLink } from '../ui/controls';
+import { GrowingText } from '../ui/text';
+import { excerptOf } from './excerpt';
+import type { Sought } from './search';
+
+// eslint-disable-next-line no-control-regex -- These are a terminal's colour codes.
+const COLOURS = /\x1b\[[\d;]*m/g;
+
+interface Props {
+  text: string;
+  /** Names the editor that shows all of it. */
+  title: string;
+  look?: 'code' | 'prose';
+  mask?: (text: string) => string;
+  sought?: Sought;
+}
+
+/** Plain text of any length: its start, more on request, and all of it in an editor. */
+export function Output({ text, title, look = 'code', mask, sought }: Props): VNode {
+  const [unfolded, setUnfolded] = useState(false);
+  const excerpt = useMemo(() => excerptOf(text, unfolded, sought), [text, unfolded, sought]);
+  const pieces = useMemo(() => {
+    const plain = revealControls(excerpt.text.replace(COLOURS, ''));
+    return splitAtLocations(mask?.(plain) ?? plain);
+  }, [excerpt.text, mask]);
+  const openAll = (): void => attempt(call(OpenText, { title, text: mask?.(text) ?? text }));
+  return (
+    <div class={`output ${look}`}>
+      <div class="content">
+        {pieces.map((piece) =>
+          piece.location ? <FileLink to={piece.location}>{piece.text}</FileLink> : <GrowingText text={piece.text} />,
+        )}
+      </div>
+      {(excerpt.isPartial || unfolded) && (
+        <div class="fold">
+          <Button look="link" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
+            {unfolded ? 'Show less' : 'Show more'}
+          </Button>
+          <Button look="link" onClick={openAll}>
+            Open all in an editor ({sizeOf(text)})
+          </Button>
+        </div>
+      )}
+      {look === 'code' && (
+        <div class="hover-actions">
+          <CopyButton text={() => text} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function sizeOf({ length }: string): string {
+  return length < MIB ? `${Math.ceil(length / KIB)} KB` : `${(length / MIB).toFixed(1)} MB`;
+}

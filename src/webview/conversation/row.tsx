@@ -1,0 +1,119 @@
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import type { Item } from '../../protocol/conversation';
+import { OfferRewind } from '../../protocol/panel';
+import { call } from '../host';
+import { Markdown } from '../markdown/markdown';
+import { conversation } from '../state/conversation';
+import { attempt, useMask } from '../state/session';
+import { useSelected } from '../state/store';
+import { found } from '../state/view';
+import { CopyButton, Icon, IconButton, Images, Remedy } from '../ui/controls';
+import { Fold } from './fold';
+import { Output } from './output';
+import type { Row } from './rows';
+import type { Sought } from './search';
+import type { Todo } from './todos';
+import { ToolCard } from './tool-card';
+
+/** Renders again only when what it shows has changed: a settled part of a long reply ignores the stream. */
+export function RowView({ row }: { row: Row }): VNode {
+  const { key, item, parents, part, todos, steps } = row;
+  const sought = useSelected(found, (now) => (now?.key === key ? now : undefined));
+  return useMemo(
+    () => (
+      <div class={`row ${item.kind}${parents.length > 0 ? ' nested' : ''}`} data-key={key}>
+        <Content row={row} sought={sought} />
+      </div>
+    ),
+    [part?.isLast === false ? part.text : item, parents.length, todos, steps, sought],
+  );
+}
+
+function Content({ row, sought }: { row: Row; sought?: Sought }): VNode {
+  const { item, todos } = row;
+  const mask = useMask();
+  switch (item.kind) {
+    case 'user':
+      return <UserMessage item={item} sought={sought} />;
+    case 'assistant': {
+      const { text, isLast } = row.part ?? { text: item.text, isLast: true };
+      const whole = (): string => latestText(item);
+      return (
+        <>
+          <Markdown text={text} streaming={isLast && item.streaming} mask={mask} whole={whole} />
+          {isLast && !item.streaming && (
+            <div class="hover-actions">
+              <CopyButton text={whole} label="Copy reply" />
+            </div>
+          )}
+        </>
+      );
+    }
+    case 'thinking':
+      return (
+        <Fold id={item.id} summary={[<Icon name="lightbulb" />, item.streaming ? 'Thinking…' : 'Thinking']}>
+          <Output text={item.text} title="Thinking" look="prose" mask={mask} sought={sought} />
+        </Fold>
+      );
+    case 'stderr':
+      return (
+        <Fold id={item.id} summary={[<Icon name="output" />, 'Error output from claude']}>
+          <Output text={item.text} title="Error output" mask={mask} sought={sought} />
+        </Fold>
+      );
+    case 'notice':
+      return (
+        <div class={`note ${item.level}`}>
+          <Icon name={item.level} label={item.level} />
+          <Output text={item.text} title="Notice" look="prose" mask={mask} sought={sought} />
+          <Remedy code={item.code} />
+        </div>
+      );
+    case 'tool':
+      return todos ? <Checklist todos={todos} /> : <ToolCard row={row} item={item} sought={sought} />;
+  }
+}
+
+function latestText({ id, text }: { id: string; text: string }): string {
+  const latest = conversation.value.items.get(id);
+  return latest?.kind === 'assistant' ? latest.text : text;
+}
+
+function UserMessage({ item, sought }: { item: Extract<Item, { kind: 'user' }>; sought?: Sought }): VNode {
+  const rewind = (): void => attempt(call(OfferRewind, { messageId: item.id }));
+  return (
+    <article class="message" aria-label={item.parent ? 'Instructions' : 'You'}>
+      <Images images={item.images} />
+      <Output text={item.text} title="Message" look="prose" sought={sought} />
+      <div class="hover-actions">
+        <CopyButton text={() => item.text} label="Copy message" />
+        {!item.parent && <IconButton icon="discard" label="Rewind files to before this message" onClick={rewind} />}
+      </div>
+    </article>
+  );
+}
+
+const MARKS = new Map([
+  ['completed', { name: 'pass-filled', label: 'Done' }],
+  ['in_progress', { name: 'circle-large-filled', label: 'In progress' }],
+]);
+
+function Checklist({ todos }: { todos: Todo[] }): VNode {
+  const done = todos.filter(({ status }) => status === 'completed').length;
+  return (
+    <div class="checklist">
+      <div class="muted">
+        <Icon name="checklist" /> To-dos: {done} of {todos.length} done
+      </div>
+      <ul aria-label="To-dos">
+        {todos.map(({ text, status }) => (
+          <li data-status={status}>
+            <Icon {...(MARKS.get(status) ?? { name: 'circle-large', label: 'To do' })} />
+            <span>{text}</span>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}

@@ -1,0 +1,37 @@
+// Find works on the conversation's data, so it reaches what is folded or far from the screen.
+import type { Row } from './rows';
+import { shownInputOf, summaryOf } from './tool-summary';
+
+/** A query, and which of its matches in a text is wanted. */
+export interface Sought {
+  query: string;
+  nth: number;
+}
+
+/** More than anyone steps through in one text; a letter would match a large output a million times. */
+const MAX_MATCHES = 1_000;
+
+export function indexesOf(text: string, query: string): number[] {
+  const indexes = [];
+  for (const { index } of query ? text.matchAll(new RegExp(query.replace(/[^\w\s]/g, escaped), 'gi')) : []) {
+    if (indexes.push(index) === MAX_MATCHES) break;
+  }
+  return indexes;
+}
+
+function escaped(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
+/** The texts of a row, in the order in which it shows them. */
+export function textsOf({ item, part, todos }: Row): string[] {
+  if (item.kind !== 'tool') return [part?.text ?? item.text];
+  if (todos) return todos.map(({ text }) => text);
+  const input = shownInputOf(item.name, item.input);
+  const { file } = summaryOf(item.name, item.input);
+  return [file ?? '', input.is === 'diff' ? `${input.before}\n${input.after}` : input.text, item.result?.text ?? ''];
+}
+
+export function countIn(texts: string[], query: string): number {
+  return texts.reduce((count, text) => count + indexesOf(text, query).length, 0);
+}

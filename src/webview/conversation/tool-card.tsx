@@ -1,0 +1,83 @@
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { oneLine, plural, revealInvisible } from '../../common/text';
+import { OpenFile } from '../../protocol/panel';
+import { call } from '../host';
+import { Markdown } from '../markdown/markdown';
+import { attempt, facts, isInTurn, shortPath, useMask } from '../state/session';
+import { useSelected } from '../state/store';
+import { Icon, IconButton, Images } from '../ui/controls';
+import { Diff } from '../ui/diff';
+import { Fold } from './fold';
+import { Output } from './output';
+import type { Row, ToolItem } from './rows';
+import { countIn, textsOf, type Sought } from './search';
+import { shownInputOf, summaryOf } from './tool-summary';
+
+/** More than the widest panel shows on one line. */
+const LINE_LENGTH = 240;
+
+interface Props {
+  row: Row;
+  item: ToolItem;
+  sought?: Sought;
+}
+
+export function ToolCard({ row, item, sought }: Props): VNode {
+  const { icon, label, subject, file } = summaryOf(item.name, item.input);
+  const mask = useMask();
+  const summary = (
+    <>
+      <Icon name={icon} />
+      <span class="label">{label}</span>
+      <span class="subject">{revealInvisible(oneLine(file ? shortPath(file) : subject, LINE_LENGTH))}</span>
+      {row.steps ? <span class="aside">{plural(row.steps, 'step')}</span> : null}
+      <Outcome item={item} />
+    </>
+  );
+  const open = file && (
+    <IconButton
+      icon="go-to-file"
+      label={`Open ${shortPath(file)}`}
+      onClick={() => attempt(call(OpenFile, { path: file }))}
+    />
+  );
+  const error = item.result?.isError && oneLine(mask(resultText(item).slice(0, LINE_LENGTH * 8)), LINE_LENGTH);
+  return (
+    <Fold id={item.id} summary={summary} action={open} preview={error}>
+      <Body row={row} item={item} sought={sought} />
+    </Fold>
+  );
+}
+
+function Outcome({ item: { result } }: { item: ToolItem }): VNode | null {
+  const running = useSelected(facts, ({ session }) => !result && isInTurn(session));
+  if (result) return result.isError ? <Icon name="error" label="Failed" /> : null;
+  return running ? <Icon name="loading" spin label="Running" /> : <Icon name="circle-slash" label="No result" />;
+}
+
+function Body({ row, item, sought }: Props): VNode {
+  const mask = useMask();
+  const input = shownInputOf(item.name, item.input);
+  const [inInput, inResult] = useMemo(
+    () =>
+      [1, 2].map((at) => sought && { ...sought, nth: sought.nth - countIn(textsOf(row).slice(0, at), sought.query) }),
+    [item, sought],
+  );
+  const { result } = item;
+  // That an edit went through says nothing that its diff does not.
+  const showsResult = result?.text && (result.isError || input.is !== 'diff' || sought);
+  return (
+    <>
+      {input.is === 'diff' && <Diff before={input.before} after={input.after} unfolded={sought !== undefined} />}
+      {input.is === 'markdown' && <Markdown text={input.text} />}
+      {input.is === 'text' && input.text && <Output text={input.text} title={`${item.name} input`} sought={inInput} />}
+      {showsResult && <Output text={resultText(item)} title={`${item.name} output`} mask={mask} sought={inResult} />}
+      <Images images={result?.images} />
+    </>
+  );
+}
+
+function resultText({ result }: ToolItem): string {
+  return result?.isError ? result.text.replace(/<\/?tool_use_error>/g, '') : (result?.text ?? '');
+}

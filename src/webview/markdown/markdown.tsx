@@ -1,0 +1,118 @@
+// Markdown becomes elements token by token, never through HTML, so nothing in a reply can run or load.
+import type { Token } from 'markdown-it';
+import { h, type ComponentChildren, type VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { FileLink, Icon } from '../ui/controls';
+import { GrowingText } from '../ui/text';
+import { CodeBlock } from './code-block';
+import { isWebAddress, locationInCode, locationInLink, splitAtLocations } from './links';
+import { parser } from './parser';
+
+interface Props {
+  text: string;
+  streaming?: boolean;
+  mask?: (text: string) => string;
+  /** The whole of what `text` is a part of. */
+  whole?: () => string;
+}
+
+interface Options extends Props {
+  /** The token that a stream is adding to. */
+  growing?: Token;
+  inLink?: boolean;
+}
+
+export function Markdown({ text, streaming, mask, whole }: Props): VNode {
+  return useMemo(() => {
+    const tokens = parser.parse(text, {});
+    const growing = streaming ? tokens.findLast(({ nesting }) => nesting === 0) : undefined;
+    return <div class="markdown">{renderAll(tokens.values(), { text, mask, whole, growing })}</div>;
+  }, [text, streaming, mask]);
+}
+
+/** Takes tokens up to the one that closes the current element. */
+function renderAll(tokens: Iterator<Token>, options: Options): ComponentChildren[] {
+  const children = [];
+  for (let next = tokens.next(); !next.done && next.value.nesting !== -1; next = tokens.next()) {
+    const token = next.value;
+    const inner = token.type === 'link_open' ? { ...options, inLink: true } : options;
+    children.push(token.nesting === 1 ? element(token, renderAll(tokens, inner), options) : leaf(token, options));
+  }
+  return children;
+}
+
+function element(token: Token, children: ComponentChildren[], options: Options): ComponentChildren {
+  const attribute = (name: string): string => String(token.attrGet(name) ?? '');
+  if (token.hidden) return children;
+  switch (token.type) {
+    case 'link_open':
+      return link(attribute('href'), children, options);
+    case 'ordered_list_open':
+      return <ol start={Number(attribute('start') || 1)}>{children}</ol>;
+    case 'table_open':
+      return (
+        <div class="table" tabIndex={0}>
+          <table>{children}</table>
+        </div>
+      );
+    case 'th_open':
+    case 'td_open':
+      return h(token.tag, { class: attribute('style').replace('text-align:', 'align-') }, children);
+    default:
+      return h(token.tag, null, children);
+  }
+}
+
+function leaf(token: Token, options: Options): ComponentChildren {
+  const text = token.type === 'inline' ? '' : (options.mask?.(token.content) ?? token.content);
+  switch (token.type) {
+    case 'inline':
+      return renderAll((token.children ?? []).values(), options);
+    case 'fence':
+    case 'code_block':
+      return (
+        <CodeBlock
+          code={text.replace(/\n$/, '')}
+          language={token.info.trim().split(/\s/)[0] ?? ''}
+          growing={token === options.growing}
+          original={() => wholeCode(token.content, options.whole?.())}
+        />
+      );
+    case 'code_inline': {
+      const location = options.inLink ? undefined : locationInCode(text);
+      return <code>{location ? <FileLink to={location}>{text}</FileLink> : text}</code>;
+    }
+    case 'image': {
+      const label = [<Icon name="file-media" />, ` ${text || 'Image'}`];
+      return options.inLink ? label : link(String(token.attrGet('src')), label, options);
+    }
+    case 'softbreak':
+    case 'hardbreak':
+      return <br />;
+    case 'hr':
+      return <hr />;
+    default:
+      return (options.inLink ? [{ text }] : splitAtLocations(text)).map((piece) =>
+        piece.location ? <FileLink to={piece.location}>{piece.text}</FileLink> : <GrowingText text={piece.text} />,
+      );
+  }
+}
+
+function link(href: string, children: ComponentChildren, { mask }: Options): ComponentChildren {
+  if (isWebAddress(href)) {
+    return (
+      <a href={href} title={mask?.(href) ?? href}>
+        {children}
+      </a>
+    );
+  }
+  const location = locationInLink(parser.normalizeLinkText(href));
+  return location ? <FileLink to={location}>{children}</FileLink> : children;
+}
+
+/** The block that holds this code, which is more than the code when a long reply was cut inside it. */
+function wholeCode(code: string, whole = ''): string {
+  const blocks = parser.parse(whole, {}).filter(({ tag, content }) => tag === 'code' && content.includes(code));
+  const block = blocks.find(({ content }) => content === code) ?? blocks[0];
+  return (block?.content ?? code).replace(/\n$/, '');
+}
