@@ -18,7 +18,7 @@ export async function pickModel({ client }: Context, { id }: SessionView): Promi
 
 export async function pickMode({ client }: Context, { id, permissionMode }: SessionView): Promise<void> {
   requireTrust();
-  const mayBypass = vscode.workspace.getConfiguration('belay').get('allowBypassPermissions', false);
+  const mayBypass = vscode.workspace.getConfiguration('belay').get<boolean>('allowBypassPermissions');
   const choice = await vscode.window.showQuickPick(
     PERMISSION_MODES.filter((mode) => mayBypass || mode !== 'bypassPermissions').map((mode) => ({
       ...MODE_LABELS[mode],

@@ -10,6 +10,7 @@ import {
   SuggestFiles,
   WithdrawMessage,
 } from '../../protocol/direct';
+import { BelayError } from '../../protocol/errors';
 import {
   CopyText,
   OfferRewind,
@@ -29,7 +30,7 @@ import type { Panel } from './panel';
 import { pickMode, pickModel } from './pickers';
 import { requireTrust, sessionOf, type Services } from './services';
 
-type Route = (params: unknown, panel: Panel) => Promise<unknown>;
+type Route = (params: unknown, panel: Panel) => unknown;
 export type Routes = ReadonlyMap<string, Route>;
 
 export function createRoutes(services: Services): Routes {
@@ -61,7 +62,10 @@ export function createRoutes(services: Services): Routes {
     route(OpenText, ({ title, text }, panel) => documents.show(title, text, columnBeside(panel))),
     route(CopyText, ({ text }) => vscode.env.clipboard.writeText(text)),
     route(OfferRewind, ({ id, messageId }) => offerRewind(services, sessionOf(services, id), messageId)),
-    route(RunAction, async ({ id, action }) => void (await runAction(services, id, action))),
+    route(RunAction, async ({ id, action }) => {
+      // What a command returns may not survive the way to the page.
+      await runAction(services, id, action);
+    }),
   ]);
 }
 
@@ -69,7 +73,12 @@ function route<Params, Result>(
   request: Request<Params, Result>,
   handle: (params: Params, panel: Panel) => null extends Result ? unknown : Result | Promise<Result>,
 ): [string, Route] {
-  return [request.method, async (params, panel) => await handle(request.schema?.parse(params) as Params, panel)];
+  const serve: Route = (params, panel) => {
+    const parsed = request.schema?.safeParse(params);
+    if (!parsed?.success) throw new BelayError(`That is not valid for ${request.method}.`);
+    return handle(parsed.data, panel);
+  };
+  return [request.method, serve];
 }
 
 function runAction(services: Services, id: string, action: Action): unknown {

@@ -45,7 +45,9 @@ interface Props {
 
 export function CompletionList({ completions, selected, onTake }: Props): VNode {
   const list = useRef<HTMLUListElement>(null);
-  useLayoutEffect(() => void list.current?.children[selected]?.scrollIntoView({ block: 'nearest' }), [selected]);
+  useLayoutEffect(() => {
+    list.current?.children[selected]?.scrollIntoView({ block: 'nearest' });
+  }, [selected]);
   return (
     // Pressing an option must leave the keyboard in the message box.
     <ul

@@ -14,7 +14,7 @@ export function Icon({ name, spin, label }: { name: string; spin?: boolean; labe
   return <span class={`codicon codicon-${name}${spin ? ' spin' : ''}`} {...meaning} />;
 }
 
-type ButtonProps = ButtonHTMLAttributes<HTMLButtonElement>;
+type ButtonProps = ButtonHTMLAttributes;
 
 export function Button({
   look = 'secondary',
