@@ -6,6 +6,13 @@ export function oneLine(text: string, length: number): string {
   return characters.length <= length ? characters.join('') : characters.slice(0, length - 1).join('') + '…';
 }
 
+const NAME_LENGTH = 60;
+
+/** A session's name from its first message; null when that is only a slash command or an image. */
+export function nameFrom(message: string): string | null {
+  return /^\s*(\/\S*\s*)?$/.test(message) ? null : oneLine(message, NAME_LENGTH);
+}
+
 /** Controls other than tab and line feed, and characters that hide or reorder text. */
 export const INVISIBLE = /(?![\t\n ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}]/gu;
 

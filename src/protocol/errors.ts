@@ -8,6 +8,7 @@ export type ErrorCode =
   | 'claude-missing'
   | 'signed-out'
   | 'needs-trust'
+  | 'untrusted-workspace'
   | 'needs-confirmation'
   | 'bypass-disabled'
   | 'busy'

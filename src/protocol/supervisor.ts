@@ -37,3 +37,6 @@ export const Shutdown = request(
   z.object({ stopSessions: z.optional(z.boolean()) }),
   LAUNCH_DEADLINE_MS,
 ).returns();
+
+/** How this client would start `claude`. */
+export const LocateClaude = request('claude/locate', z.object({})).returns<{ command: string; args: string[] }>();

@@ -1,0 +1,18 @@
+// Requests about a bridge.
+import * as z from 'zod/mini';
+import { request } from './request';
+import { SessionRef } from './sessions';
+
+export interface LogUpdate {
+  cursor: string;
+  /** Whole lines, redacted. */
+  text: string;
+  /** Whether the text reaches the end of the log as it is now. */
+  current: boolean;
+}
+
+/** Waits for what follows `cursor` in a bridge's log. Without one, starts near the end of the last spawn's. */
+export const WatchLog = request(
+  'bridge/log',
+  z.extend(SessionRef, { cursor: z.optional(z.string()) }),
+).returns<LogUpdate>();

@@ -1,0 +1,48 @@
+// Which of a client's variables reach `claude`, and what they say about its account and files.
+import { createHash } from 'node:crypto';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Environment } from '../../protocol/supervisor';
+
+/** Left by an editor, by a parent Claude or by Belay itself. Each would mislead `claude` or a program that it starts. */
+const FOREIGN =
+  /^(ELECTRON_.*|VSCODE_.*|BELAY_RUN|CLAUDECODE|CLAUDE_PID|CLAUDE_CODE_(CHILD_SESSION|ENTRYPOINT|SESSION_ID|SSE_PORT|EXECPATH|MESSAGING_.*|EMIT_SESSION_STATE_EVENTS))$/i;
+
+/** Snap points these into its own files, which break programs outside it. */
+const SNAP_ONLY =
+  /^(GTK_(PATH|EXE_PREFIX|IM_MODULE_FILE)|GDK_PIXBUF_MODULE(DIR|_FILE)|GIO_MODULE_DIR|GSETTINGS_SCHEMA_DIR|LOCPATH)$/;
+
+/** What decides whose account `claude` uses. */
+const ACCOUNT =
+  /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|PROFILE|CUSTOM_HEADERS|.*BASE_URL|VERTEX_.*|FOUNDRY_.*)|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE))|CLAUDE_CONFIG_DIR|AWS_(PROFILE|BEARER_TOKEN_BEDROCK)|HOME|USERPROFILE)$/i;
+
+export function scrub(environment: Environment): Environment {
+  // The editor's askpass helper talks to its window, and fails in a session that has outlived it.
+  const editorAskpass = Object.keys(environment).some((name) => name.startsWith('VSCODE_GIT_ASKPASS'));
+  const keep = (name: string): boolean =>
+    !FOREIGN.test(name) &&
+    !('SNAP' in environment && SNAP_ONLY.test(name)) &&
+    !(editorAskpass && /^(GIT_ASKPASS|SSH_ASKPASS(_REQUIRE)?)$/.test(name));
+  return Object.fromEntries(Object.entries(environment).filter(([name]) => keep(name)));
+}
+
+/** Equal for two environments that choose the same account, without giving away a credential. */
+export function accountHash(environment: Environment, salt: string): string {
+  const chosen = Object.entries(environment).filter(([name, value]) => ACCOUNT.test(name) && value !== '');
+  return createHash('sha256').update(salt).update(JSON.stringify(chosen.sort())).digest('hex');
+}
+
+export function homeOf(environment: Environment): string {
+  return (process.platform === 'win32' ? environment.USERPROFILE : environment.HOME) || homedir();
+}
+
+export function configDirOf(environment: Environment, cwd: string): string {
+  return environment.CLAUDE_CONFIG_DIR
+    ? resolve(cwd, environment.CLAUDE_CONFIG_DIR)
+    : join(homeOf(environment), '.claude');
+}
+
+/** Windows spells it `Path`. */
+export function pathVariableOf(environment: Environment): string {
+  return (process.platform === 'win32' && Object.keys(environment).find((name) => /^path$/i.test(name))) || 'PATH';
+}

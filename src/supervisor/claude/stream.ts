@@ -1,0 +1,77 @@
+// The stream-json protocol of `claude`: the lines that it prints and the lines that it takes.
+import type { SDKControlRequest, SDKControlResponse, SDKMessage, SDKUserMessage } from '@anthropic-ai/claude-agent-sdk';
+import { parseJson } from '../../ipc/files';
+import type { Image } from '../../protocol/conversation';
+import type { Input } from '../../protocol/keeper';
+import type { Prompt } from '../../protocol/session';
+import type { Answer } from '../../protocol/sessions';
+
+/** Not in the SDK's types. Any state after `started` is an end. */
+interface CommandLifecycle {
+  type: 'command_lifecycle';
+  command_uuid: string;
+  state: string;
+}
+
+/** Not exported by the SDK. */
+interface ControlCancel {
+  type: 'control_cancel_request';
+  request_id: string;
+}
+
+/** Newer versions print more types than these, and they are passed over. */
+export type StreamMessage = SDKMessage | SDKControlRequest | SDKControlResponse | ControlCancel | CommandLifecycle;
+export type ControlRequest = SDKControlRequest['request'];
+export type Content = SDKUserMessage['message']['content'];
+
+export interface Initialized {
+  commands?: { name: string; description: string; argumentHint: string }[];
+  models?: { value: string; displayName: string; description: string; resolvedModel?: string }[];
+  account?: { tokenSource?: string; apiKeySource?: string; apiProvider?: string };
+  current_permission_mode?: string;
+  session_state?: string;
+  work_in_flight?: { busy: boolean; background_tasks: number; session_crons: number };
+}
+
+/** Undefined for a line that is not a message. */
+export function parseMessage(line: string): StreamMessage | undefined {
+  const message = parseJson(line) as { type?: unknown } | null | undefined;
+  return typeof message?.type === 'string' ? (message as StreamMessage) : undefined;
+}
+
+export function contentOf(text: string, images: Image[] = []): Content {
+  if (images.length === 0) return text;
+  const blocks = images.map(({ mediaType, data }) => ({
+    type: 'image' as const,
+    source: { type: 'base64' as const, media_type: mediaType, data },
+  }));
+  return text.trim() ? [...blocks, { type: 'text', text }] : blocks;
+}
+
+export function messageInput(id: string, content: Content): Input {
+  const line = JSON.stringify({ type: 'user', uuid: id, message: { role: 'user', content }, parent_tool_use_id: null });
+  return { id, line, precious: true };
+}
+
+export function requestInput(id: string, request: ControlRequest): Input {
+  return { id, line: JSON.stringify({ type: 'control_request', request_id: id, request }) };
+}
+
+/** An answer's id is its prompt's, so a keeper lets only the first one through. */
+export function answerInput(prompt: Prompt, answer: Answer): Input {
+  return responseInput(prompt.id, { subtype: 'success', response: decisionOf(prompt, answer) });
+}
+
+export function refusalInput(requestId: string, error: string): Input {
+  return responseInput(requestId, { subtype: 'error', error });
+}
+
+export function decisionOf(prompt: Prompt, answer: Answer): Answer {
+  return answer.behavior === 'allow'
+    ? { ...answer, updatedInput: answer.updatedInput ?? prompt.input }
+    : { behavior: 'deny', message: answer.message?.trim() || 'The user denied this.' };
+}
+
+function responseInput(id: string, response: object): Input {
+  return { id, line: JSON.stringify({ type: 'control_response', response: { ...response, request_id: id } }) };
+}

@@ -1,0 +1,91 @@
+import { randomHex } from '../../ipc/files';
+import { Signal } from '../../ipc/timing';
+import type { Change, ConversationUpdate, Details } from '../../protocol/conversation';
+import { MIB, POLL_MS } from '../../protocol/limits';
+import type { Session } from '../sessions/session';
+import { readSnapshot } from './snapshot';
+
+/** How far a viewer may fall behind before it takes a new snapshot, in characters of the frames behind the changes. */
+const MAX_BACKLOG = 8 * MIB;
+/** A viewer asks at least once a poll. With none for this long, changes are not kept. */
+const UNWATCHED_MS = 3 * POLL_MS;
+
+interface Entry {
+  changes: Change[];
+  details: Details | undefined;
+  size: number;
+}
+
+/** The recent changes of one conversation, for all of its viewers. A cursor is an epoch and a count of entries. */
+export class ConversationFeed {
+  private epoch = randomHex(4);
+  private entries: Entry[] = [];
+  private dropped = 0;
+  private size = 0;
+  private unwatched: NodeJS.Timeout | undefined;
+  private readonly grew = new Signal();
+
+  constructor(private readonly session: Session) {}
+
+  get watched(): boolean {
+    return this.unwatched !== undefined;
+  }
+
+  push(changes: Change[], details: Details | undefined, size: number): void {
+    if (!this.watched || (changes.length === 0 && !details)) return;
+    for (let oldest; this.size > MAX_BACKLOG && (oldest = this.entries.shift()); this.dropped++)
+      this.size -= oldest.size;
+    this.entries.push({ changes, details, size });
+    this.size += size;
+    this.grew.notify();
+  }
+
+  /** Has every viewer take a new snapshot, for when the conversation has changed other than by frames. */
+  reset(): void {
+    this.epoch = randomHex(4);
+    this.entries = [];
+    this.dropped = this.size = 0;
+    this.grew.notify();
+  }
+
+  async read(cursor: string | undefined): Promise<ConversationUpdate> {
+    this.unwatched?.refresh();
+    this.unwatched ??= setTimeout(() => {
+      this.unwatched = undefined;
+      this.reset();
+    }, UNWATCHED_MS);
+    if (cursor === this.cursor) await this.grew.wait(POLL_MS);
+
+    const [epoch, count] = cursor?.split(':') ?? [];
+    if (epoch !== this.epoch || !(Number(count) >= this.dropped)) return this.snapshot();
+    const fresh = this.entries.slice(Number(count) - this.dropped);
+    const details = fresh.findLast((entry) => entry.details)?.details;
+    return { cursor: this.cursor, changes: joinAppends(fresh.flatMap(({ changes }) => changes)), details };
+  }
+
+  private get cursor(): string {
+    return `${this.epoch}:${this.dropped + this.entries.length}`;
+  }
+
+  private async snapshot(): Promise<ConversationUpdate> {
+    await this.session.known();
+    // The cursor and the state are taken in one instant, so nothing falls between the snapshot and the feed.
+    const { cursor, session } = this;
+    const live = 'watcher' in session.phase ? session.phase.watcher.direct : undefined;
+    const { page, details } = await readSnapshot(session, live);
+    return { cursor, snapshot: page, changes: [], details };
+  }
+}
+
+export function joinAppends(changes: Change[]): Change[] {
+  const joined: Change[] = [];
+  for (const change of changes) {
+    const last = joined.at(-1);
+    if (change.op === 'append' && last?.op === 'append' && last.id === change.id) {
+      joined[joined.length - 1] = { ...last, text: last.text + change.text };
+    } else {
+      joined.push(change);
+    }
+  }
+  return joined;
+}

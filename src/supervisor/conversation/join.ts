@@ -1,0 +1,37 @@
+import type { Items } from '../../common/items';
+import type { Item } from '../../protocol/conversation';
+import type { TranscriptPage } from './transcript-page';
+
+/**
+ * One conversation from the transcript and from what only Belay has: the journal and its own notices.
+ * Either can be ahead of the other. What both have shows once, in the transcript's place; the rest goes in by time.
+ */
+export function join(page: TranscriptPage, journal: Items, notices: Item[]): Item[] {
+  const recorded = [...page.items.values()].map((item) => better(item, journal.get(item.id)));
+  // What lies before a page that is not the first belongs to an older one.
+  const since = page.older ? (recorded[0]?.at ?? 0) : 0;
+  const unrecorded = [...journal.values()].filter(({ id }) => !page.items.has(id) && !page.mergedIds.has(id));
+  return interleave(
+    recorded,
+    interleave(unrecorded, notices).filter(({ at }) => at >= since),
+  );
+}
+
+function better(recorded: Item, seen: Item | undefined): Item {
+  // The rest of its words are about to be appended, so it must stay as far as the journal has got.
+  if (seen && 'streaming' in seen && seen.streaming) return seen;
+  return recorded.kind === 'tool' && !recorded.result && seen?.kind === 'tool'
+    ? { ...recorded, result: seen.result }
+    : recorded;
+}
+
+/** Merges by time, and keeps the order within each list whatever their times say. */
+function interleave(first: Item[], second: Item[]): Item[] {
+  const merged: Item[] = [];
+  let next = 0;
+  for (const item of first) {
+    for (let other; (other = second[next]) && other.at < item.at; next++) merged.push(other);
+    merged.push(item);
+  }
+  return merged.concat(second.slice(next));
+}

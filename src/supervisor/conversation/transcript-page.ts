@@ -1,0 +1,117 @@
+// A page of history: the newest turns before a point, across a session's conversations.
+import { createReadStream, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { applyChange, type Items } from '../../common/items';
+import { nameFrom } from '../../common/text';
+import { parseJson } from '../../ipc/files';
+import { BelayError } from '../../protocol/errors';
+import type { Change } from '../../protocol/conversation';
+import { MIB, PAGE_TURNS } from '../../protocol/limits';
+import { findTranscript, messageIdsOf, readBackwards, type TranscriptRecord } from '../claude/transcript';
+import { recordChanges } from '../claude/transcript-items';
+import type { SessionRecord } from '../store/record';
+
+/** A page ends early, at the start of a turn, once it is this large. */
+const PAGE_BYTES = 16 * MIB;
+/** How much of a subagent's work is shown under its call. */
+const SUBAGENT_BYTES = MIB;
+/** A first message is at the very start; a transcript without one there is not worth reading on. */
+const OPENING_BYTES = 4 * MIB;
+
+export interface TranscriptPage {
+  items: Items;
+  turns: number;
+  older: string | null;
+  /** Messages that `claude` merged into another, which shows their text. */
+  mergedIds: Set<string>;
+}
+
+type Source = Pick<SessionRecord, 'configDir' | 'cwd' | 'conversationIds' | 'forkOf'>;
+
+export async function readPage(source: Source, older?: string): Promise<TranscriptPage> {
+  const page: TranscriptPage = { items: new Map(), turns: 0, older: null, mergedIds: new Set() };
+  const kept: { record: TranscriptRecord; path: string }[] = [];
+  let bytes = 0;
+  let full: string | undefined;
+  for await (const line of readAllBackwards(source, older)) {
+    const changes = recordChanges(line.record);
+    if (changes.length === 0) continue;
+    if (full) {
+      page.older = full;
+      break;
+    }
+    kept.push(line);
+    bytes += line.bytes;
+    if (line.record.type !== 'user' || !changes.some(isUserMessage)) continue;
+    if (++page.turns >= PAGE_TURNS || bytes > PAGE_BYTES) full = line.position;
+  }
+
+  const blocksSoFar = new Map<string, number>();
+  for (const { record, path } of kept.reverse()) {
+    let index = 0;
+    if (record.type === 'assistant') {
+      index = blocksSoFar.get(record.message.id) ?? 0;
+      blocksSoFar.set(record.message.id, index + record.message.content.length);
+    }
+    const changes = recordChanges(record, index);
+    for (const change of [...(await subagentChanges(path, record, changes)), ...changes])
+      applyChange(page.items, change);
+    for (const id of messageIdsOf(record).slice(0, -1)) page.mergedIds.add(id);
+  }
+  return page;
+}
+
+/** A name from the first message of a transcript. */
+export async function firstWordsOf(path: string): Promise<string | null> {
+  const input = createReadStream(path, { end: OPENING_BYTES });
+  try {
+    for await (const line of createInterface({ input })) {
+      const record = parseJson(line) as TranscriptRecord | null | undefined;
+      for (const change of record ? recordChanges(record) : []) {
+        const name = change.op === 'put' && change.item.kind === 'user' && nameFrom(change.item.text);
+        if (name) return name;
+      }
+    }
+    return null;
+  } finally {
+    input.destroy();
+  }
+}
+
+function isUserMessage(change: Change): boolean {
+  return change.op === 'put' && change.item.kind === 'user';
+}
+
+async function* readAllBackwards(
+  { configDir, cwd, conversationIds, forkOf }: Source,
+  older: string | undefined,
+): AsyncGenerator<{ record: TranscriptRecord; bytes: number; path: string; position: string }> {
+  const find = (id: string | undefined): string | undefined => id && findTranscript(configDir, cwd, id);
+  // A fork has no transcript of its own until its first message.
+  const ids = forkOf && !find(conversationIds[0]) ? [forkOf, ...conversationIds] : conversationIds;
+  const [lastId = ids.at(-1), end = Infinity] = older?.split(':') ?? [];
+  if (older && !ids.includes(lastId ?? '')) throw new BelayError('The history has changed. Open the session again.');
+  for (const id of ids.slice(0, ids.indexOf(lastId ?? '') + 1).reverse()) {
+    const path = find(id);
+    if (!path) continue;
+    for await (const { record, bytes, offset } of readBackwards(path, id === lastId ? Number(end) : Infinity)) {
+      yield { record, bytes, path, position: `${id}:${offset}` };
+    }
+  }
+}
+
+/** A subagent has a transcript of its own, which the result of its call names. */
+async function subagentChanges(transcript: string, record: TranscriptRecord, [result]: Change[]): Promise<Change[]> {
+  const agentId = record.type === 'user' && (record.toolUseResult as { agentId?: unknown } | null | undefined)?.agentId;
+  if (result?.op !== 'result' || typeof agentId !== 'string' || !/^[\w-]+$/.test(agentId)) return [];
+  const path = join(transcript.replace(/\.jsonl$/, ''), 'subagents', `agent-${agentId}.jsonl`);
+  const groups: Change[][] = [];
+  let bytes = 0;
+  for await (const line of existsSync(path) ? readBackwards(path) : []) {
+    const changes = recordChanges(line.record, 0, result.id);
+    groups.push(changes);
+    if (changes.length > 0 && (bytes += line.bytes) > SUBAGENT_BYTES) break;
+  }
+  return groups.reverse().flat();
+}

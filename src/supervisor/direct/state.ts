@@ -1,0 +1,113 @@
+// All that Belay knows about a Direct Session's run. It is plain data, and a pure fold over the run's frames.
+import type { Details } from '../../protocol/conversation';
+import type { Prompt } from '../../protocol/session';
+import type { Content } from '../claude/stream';
+
+/** Goes up whenever the state's shape or meaning changes, which makes older checkpoints void. */
+export const STATE_VERSION = 1;
+
+/** An acknowledged message whose turn has not ended. */
+export interface Message {
+  id: string;
+  seq: number;
+  at: number;
+  content: Content;
+  started: boolean;
+}
+
+export interface ToolCall {
+  id: string;
+  /** The tool and what it acts on, in one line. */
+  summary: string;
+  /** `asked`: its prompt is open, so it has not run. `called`: it may be running. */
+  stage: 'called' | 'asked' | 'denied' | 'finished';
+  /** The file that it edits. */
+  file?: string;
+}
+
+export interface Turn {
+  /** Whether the model has begun to answer. */
+  worked: boolean;
+  interrupted: boolean;
+  tools: ToolCall[];
+}
+
+/** Where the model is in its reply. */
+export interface Reply {
+  messageId: string;
+  index: number;
+  /** Whether the block at `index` is being streamed. */
+  streaming: boolean;
+}
+
+export interface DirectState {
+  runId: string;
+  seq: number;
+  /** The time of the last frame. */
+  at: number;
+  ready: boolean;
+  signedOut: boolean;
+  conversationId: string | null;
+  /** Whether `claude` says that it is working. */
+  busy: boolean;
+  compacting: boolean;
+
+  messages: Message[];
+  /** The newest messages, finished or not. */
+  messageIds: string[];
+  firstWords: string | null;
+  prompts: Prompt[];
+  /** Requests of `claude` that Belay cannot show, and has yet to refuse. */
+  unsupported: string[];
+  turn: Turn | null;
+  reply: Reply | null;
+  finishedTurns: number;
+  /** Where the newest turns begin, for a viewer that reads only the journal's tail. */
+  turnSeqs: number[];
+
+  /** The first frame after the newest gap, and whether state and prompts have been asked for anew since. */
+  gap: { seq: number; mended: boolean } | null;
+  /** The item that consecutive lines of stderr go to, and the end of all that was written there. */
+  stderr: { itemId: string; seq: number; tail: string };
+
+  backgroundTasks: Details['backgroundTasks'];
+  model: string | null;
+  /** The mode at launch, and now. */
+  modes: { first: string; current: string } | null;
+  /** The running total of `claude` at launch and now, and what this run has spent; `/clear` restarts the total. */
+  cost: { opening: number; total: number | null; spent: number };
+  editedFiles: string[];
+}
+
+export function initialState(runId: string): DirectState {
+  return {
+    runId,
+    seq: 0,
+    at: 0,
+    ready: false,
+    signedOut: false,
+    conversationId: null,
+    busy: false,
+    compacting: false,
+    messages: [],
+    messageIds: [],
+    firstWords: null,
+    prompts: [],
+    unsupported: [],
+    turn: null,
+    reply: null,
+    finishedTurns: 0,
+    turnSeqs: [],
+    gap: null,
+    stderr: { itemId: '', seq: -1, tail: '' },
+    backgroundTasks: [],
+    model: null,
+    modes: null,
+    cost: { opening: 0, total: null, spent: 0 },
+    editedFiles: [],
+  };
+}
+
+export function isWorking(state: DirectState): boolean {
+  return state.busy || state.turn !== null || state.messages.length > 0;
+}

@@ -1,0 +1,181 @@
+import { createOnce, ifExists, readJson } from '../../ipc/files';
+import type { Home } from '../../ipc/home';
+import type { Link } from '../../ipc/link';
+import { isAlive, signalProcess } from '../../ipc/processes';
+import { agentPath, claimPath } from '../../ipc/run-files';
+import { connect, removeAddress } from '../../ipc/sockets';
+import { pause, pollFor, Signal, within } from '../../ipc/timing';
+import { BelayError, hasCode } from '../../protocol/errors';
+import { parseFrames, type Exit, type Frame } from '../../protocol/frames';
+import { Attach, Read, Release, type ProcessId, type RunClaim } from '../../protocol/keeper';
+import { HANDSHAKE_MS } from '../../protocol/limits';
+import type { Request } from '../../protocol/request';
+import type { Environment } from '../../protocol/supervisor';
+import { readJournal } from './journal';
+import { waitForEnd } from './run-processes';
+
+const FIRST_RETRY_MS = 5;
+const SLOWEST_RETRY_MS = 1_000;
+/** How long a keeper gets to report its child's end, and then to exit, before it is killed. */
+const KEEPER_GRACE_MS = 2_000;
+
+/** Whoever makes sense of a run's frames. */
+export interface FrameConsumer {
+  /** The last frame that it has taken. */
+  readonly seq: number;
+  accept(frames: Frame[]): void;
+  /** The ids of inputs that the journal must not trim yet. */
+  pendingInputs?(): string[];
+  /** Called when it has all that a live keeper had, and again after each later batch. */
+  caughtUp?(): void;
+}
+
+/** The supervisor's side of one keeper: follows its frames across dropped links, until the child or the keeper ends. */
+export class Run {
+  keeper: ProcessId | undefined;
+  /** Why its keeper did not come up, if this supervisor started it. */
+  startFailure: unknown;
+  /** Handed back by the keeper. */
+  environment: Environment | undefined;
+  /** Undefined when the keeper died without saying. */
+  exit: Exit | undefined;
+  /** Why the journal is missing frames, while it is. */
+  unsaved: string | undefined;
+  state: 'connecting' | 'current' | 'silent' | 'over' = 'connecting';
+
+  private agent: ProcessId | undefined;
+  private address: string | undefined;
+  private link: Link | undefined;
+  private readonly moved = new Signal();
+
+  constructor(
+    readonly id: string,
+    readonly folder: string,
+    private readonly supervisor: { home: Home; generation: number },
+    private readonly onChange: () => void,
+  ) {}
+
+  findAgent(): ProcessId | undefined {
+    return (this.agent ??= readJson(agentPath(this.folder)) as ProcessId | undefined);
+  }
+
+  /** Settles when there will be no more frames. Whatever fails is tried again for as long as the keeper lives. */
+  async follow(consumer: FrameConsumer): Promise<void> {
+    for (let retryMs = FIRST_RETRY_MS; !this.exit; retryMs = Math.min(2 * retryMs, SLOWEST_RETRY_MS)) {
+      try {
+        const address = await this.findKeeper();
+        if (!address) break;
+        await this.pump(address, consumer, () => (retryMs = FIRST_RETRY_MS));
+      } catch (error) {
+        this.link?.close();
+        const expected = hasCode(error, 'link-lost', 'deadline');
+        if (!expected && this.state !== 'silent') console.error(`Run ${this.id}:`, error);
+        if (!hasCode(error, 'link-lost') || retryMs === SLOWEST_RETRY_MS) this.enter('silent');
+        await pause(retryMs);
+      }
+    }
+    if (!this.exit) await this.catchUp(consumer, Infinity).catch(console.error);
+    this.enter('over');
+  }
+
+  /** Settles when the consumer's picture is as complete as it can be for now. */
+  async known(): Promise<void> {
+    while (this.state === 'connecting') await this.moved.wait(HANDSHAKE_MS);
+  }
+
+  /** Fails with `link-lost` when the run ended first, so that a client may repeat the request to the next run. */
+  async call<Params, Result>(request: Request<Params, Result>, params: Params): Promise<Result> {
+    if (this.state === 'connecting' || (this.state === 'current' && this.link?.closed)) await this.reattached();
+    if (this.state === 'silent') throw new BelayError(this.silence());
+    if (!this.link || this.link.closed)
+      throw new BelayError('The session has just lost its keeper. Try again.', 'link-lost');
+    try {
+      return await this.link.call(request, params);
+    } catch (error) {
+      throw hasCode(error, 'deadline') ? new BelayError(this.silence()) : error;
+    }
+  }
+
+  silence(): string {
+    return `The session's keeper (pid ${this.keeper?.pid ?? '?'}) is not answering. Wait for it, or restart the session.`;
+  }
+
+  /** For after the child has been ended: waits for the last frames, and kills a keeper that does not send them. */
+  async drain(following: Promise<void>): Promise<void> {
+    if (await within(this.state === 'silent' ? 0 : KEEPER_GRACE_MS, following)) return;
+    if (this.keeper) await signalProcess(this.keeper, 'SIGKILL');
+    await following;
+  }
+
+  /** Lets the keeper go, and sees that it does. */
+  async release(): Promise<void> {
+    this.link?.call(Release, null).catch(() => undefined);
+    if (this.keeper && !(await waitForEnd(this.keeper, KEEPER_GRACE_MS))) await signalProcess(this.keeper, 'SIGKILL');
+    this.link?.close();
+    if (this.address) removeAddress(this.address);
+  }
+
+  private async reattached(): Promise<void> {
+    await pollFor(HANDSHAKE_MS, FIRST_RETRY_MS, () =>
+      Promise.resolve(this.state === 'over' || this.link?.closed === false),
+    );
+  }
+
+  /** The address of the keeper, while it lives. One that has not claimed its run by now never will. */
+  private async findKeeper(): Promise<string | undefined> {
+    const path = claimPath(this.folder);
+    if (readJson(path) === undefined) ifExists(() => createOnce(path, JSON.stringify({ cancelled: true })));
+    const claim = readJson(path) as RunClaim | undefined;
+    if (!claim || !('keeper' in claim)) return undefined;
+    ({ keeper: this.keeper, address: this.address } = claim);
+    return (await isAlive(claim.keeper)) ? claim.address : undefined;
+  }
+
+  private async pump(address: string, consumer: FrameConsumer, attached: () => void): Promise<void> {
+    const { home, generation } = this.supervisor;
+    const link = await connect(address, home.token(), "the session's keeper");
+    const info = await link.call(Attach, { generation }).catch((error: unknown) => {
+      link.close();
+      throw error;
+    });
+    attached();
+    this.link = link;
+    this.agent ??= info.agent ?? undefined;
+    this.environment = info.environment;
+    for (let newest = info.seq, from = consumer.seq + 1; !this.exit;) {
+      if (from > newest) {
+        this.enter('current');
+        consumer.caughtUp?.();
+      }
+      const batch = await link.call(Read, { from, pending: consumer.pendingInputs?.() ?? [] });
+      const frames = parseFrames(batch.frames);
+      await this.catchUp(consumer, (frames[0]?.seq ?? batch.seq + 1) - 1);
+      this.deliver(consumer, frames);
+      newest = batch.seq;
+      from = newest + 1;
+      this.unsaved = batch.unsaved;
+      this.onChange();
+    }
+  }
+
+  /** Takes from the journal what the keeper no longer holds. */
+  private async catchUp(consumer: FrameConsumer, to: number): Promise<void> {
+    if (consumer.seq >= to) return;
+    for await (const frames of readJournal(this.folder, consumer.seq + 1, to)) this.deliver(consumer, frames);
+  }
+
+  private deliver(consumer: FrameConsumer, frames: Frame[]): void {
+    const exit = frames.find(({ kind }) => kind === 'exit');
+    if (exit) this.exit = JSON.parse(exit.data) as Exit;
+    // The exit is kept from the consumer, so that no checkpoint lies past it and hides it from the next supervisor.
+    const fresh = frames.filter(({ seq }) => seq > consumer.seq && seq < (exit?.seq ?? Infinity));
+    if (fresh.length > 0) consumer.accept(fresh);
+  }
+
+  private enter(state: Run['state']): void {
+    if (state === this.state) return;
+    this.state = state;
+    this.moved.notify();
+    this.onChange();
+  }
+}

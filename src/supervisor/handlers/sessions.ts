@@ -1,0 +1,32 @@
+import { ReadOlder, WatchConversation } from '../../protocol/conversation';
+import * as requests from '../../protocol/sessions';
+import { readPage } from '../conversation/transcript-page';
+import { createSession } from '../sessions/create';
+import { answer, forget, restart, resume, running, stop } from '../sessions/operations';
+import type { HandlerContext } from './context';
+
+export function serveSessions({ peer, registry }: HandlerContext): void {
+  const { link } = peer;
+  link.handle(requests.WatchSessions, async ({ revision }) => {
+    await registry.recovered;
+    return registry.board.read(revision);
+  });
+  link.handle(requests.CreateSession, async (request) =>
+    registry.view(await createSession(registry, request, peer.environment)),
+  );
+  link.handle(requests.StopSession, ({ id }) => stop(registry.find(id)));
+  link.handle(requests.KillSession, ({ id }) => stop(registry.find(id), true));
+  link.handle(requests.ResumeSession, ({ id }) => resume(registry.find(id), peer.environment));
+  link.handle(requests.RestartSession, ({ id }) => restart(registry.find(id), peer.environment));
+  link.handle(requests.ForgetSession, ({ id }) => forget(registry, registry.find(id)));
+  link.handle(requests.RenameSession, ({ id, name }) => registry.find(id).update({ name }));
+  link.handle(requests.InterruptSession, async ({ id }) => (await running(registry.find(id))).watcher.interrupt());
+  link.handle(requests.AnswerPrompt, (request) => answer(registry.find(request.id), request.promptId, request.answer));
+  link.handle(requests.ListEvents, ({ id }) => registry.services.store.readEvents(registry.find(id).id));
+
+  link.handle(WatchConversation, ({ id, cursor }) => registry.find(id).conversation.read(cursor));
+  link.handle(ReadOlder, async ({ id, older }) => {
+    const page = await readPage(registry.find(id).record, older);
+    return { items: [...page.items.values()], turns: page.turns, older: page.older };
+  });
+}

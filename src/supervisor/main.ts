@@ -1,0 +1,112 @@
+// The supervisor: one detached process per user and machine, which makes every decision and can die at any moment.
+// Its only way to start is recovery.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import initSqlJs from 'sql.js';
+import { en } from 'zod/locales';
+import { config } from 'zod/mini';
+import { generationPath, type SupervisorClaim } from '../ipc/generations';
+import { Home } from '../ipc/home';
+import { readBuild } from '../ipc/runtime';
+import { listen, removeAddress } from '../ipc/sockets';
+import { pause } from '../ipc/timing';
+import { messageOf } from '../protocol/errors';
+import { Hello } from '../protocol/supervisor';
+import { DRIVERS } from './drivers';
+import { standForElection } from './election';
+import { setUpLog } from './log';
+import { Peers } from './peers';
+import { serveClient } from './server';
+import { findLostRecords } from './sessions/lost-records';
+import { Registry } from './sessions/registry';
+import { openDatabase } from './store/database';
+import { Store } from './store/store';
+
+const IDLE_EXIT_MS = 5 * 60_000;
+const IDLE_CHECK_MS = 10_000;
+/** Long enough for a last answer to leave. */
+const FAREWELL_MS = 20;
+/** A supervisor that cannot work stays this long to tell clients why, and then makes way for another try. */
+const REFUSING_MS = 2_000;
+
+async function main(): Promise<void> {
+  const home = Home.locate();
+  const build = readBuild(__dirname);
+  if (!build) throw new Error(`${__dirname} is not a whole copy of Belay.`);
+  const claim = await standForElection(home, build);
+  if (!claim) return;
+  process.once('exit', () => removeAddress(claim.address));
+  console.log(`Supervisor ${build.version} is generation ${claim.generation}.`);
+
+  let registry: Registry;
+  try {
+    registry = await recover(home, claim);
+  } catch (error) {
+    return refuse(home, claim, error);
+  }
+  await new Promise<void>((exit, fail) => {
+    listen(claim.address, home.token(), (link) => serveClient(link, registry, claim, exit)).catch(fail);
+    whenUnneeded(registry, claim, exit);
+  });
+  await pause(FAREWELL_MS);
+  await registry.services.store.flush();
+}
+
+async function recover(home: Home, { generation }: SupervisorClaim): Promise<Registry> {
+  const sql = await initSqlJs({ locateFile: (name) => join(__dirname, name) });
+  const { database, setAside } = await openDatabase(sql, home);
+  const store = new Store(home, database);
+  const { records, unreadable } = store.readSessions();
+  const lost = await findLostRecords(home, records);
+  for (const record of lost) store.putSession(record);
+  if (lost.length > 0) await store.trySave();
+
+  const registry = new Registry({ home, generation, store, peers: new Peers(home), drivers: DRIVERS });
+  registry.recover([...records, ...lost]);
+  if (setAside) {
+    registry.board.warn(
+      'damage',
+      `Belay's database was damaged, and is kept as ${setAside}. Sessions were found again from their keepers' files.`,
+    );
+  }
+  const missing = unreadable.filter((id) => !registry.has(id));
+  if (missing.length > 0)
+    registry.board.warn(
+      'records',
+      `The records of these sessions cannot be read, and were left as they are: ${missing.join(', ')}.`,
+    );
+  return registry;
+}
+
+async function refuse(home: Home, claim: SupervisorClaim, error: unknown): Promise<void> {
+  console.error(error);
+  await listen(claim.address, home.token(), (link) => {
+    link.handle(Hello, () => {
+      throw error;
+    });
+  });
+  await pause(REFUSING_MS);
+}
+
+function whenUnneeded(registry: Registry, claim: SupervisorClaim, exit: () => void): void {
+  const { home, peers } = registry.services;
+  let idleMs = 0;
+  peers.onLeave(() => (idleMs = 0));
+  setInterval(() => {
+    const needed =
+      peers.all.size > 0 || registry.restarts.any || registry.all().some(({ phase }) => phase.is !== 'ended');
+    idleMs = needed ? 0 : idleMs + IDLE_CHECK_MS;
+    // With its claim gone, the state folder has been deleted, and a new one may have a supervisor of its own.
+    if (idleMs >= IDLE_EXIT_MS || !existsSync(generationPath(home, claim.generation))) exit();
+  }, IDLE_CHECK_MS);
+}
+
+setUpLog();
+config(en());
+main().then(
+  () => process.exit(0),
+  (error: unknown) => {
+    console.error(messageOf(error));
+    process.exit(1);
+  },
+);

@@ -1,0 +1,62 @@
+import { renameSync, statSync, symlinkSync } from 'node:fs';
+import { Emitter } from '../common/emitter';
+import { ifExists, randomHex } from '../ipc/files';
+import type { Home } from '../ipc/home';
+import type { Link } from '../ipc/link';
+import { addressFor } from '../ipc/sockets';
+import type { Environment } from '../protocol/supervisor';
+
+/** A connected client. */
+export interface Peer {
+  readonly link: Link;
+  /** Empty until it has said hello. */
+  environment: Environment;
+}
+
+export class Peers {
+  /** The one that said hello last comes last. */
+  readonly all = new Set<Peer>();
+  private readonly introduced = new Emitter<Peer>();
+  readonly onHello = this.introduced.on;
+  private readonly left = new Emitter<Peer>();
+  readonly onLeave = this.left.on;
+
+  constructor(private readonly home: Home) {}
+
+  add(link: Link): Peer {
+    const peer = { link, environment: {} };
+    this.all.add(peer);
+    link.onClose(() => {
+      this.all.delete(peer);
+      this.pointAgentLink();
+      this.left.fire(peer);
+    });
+    return peer;
+  }
+
+  hello(peer: Peer, environment: Environment): void {
+    peer.environment = environment;
+    if (this.all.delete(peer)) this.all.add(peer);
+    this.pointAgentLink();
+    this.introduced.fire(peer);
+  }
+
+  /** An SSH agent's socket dies with its connection, so sessions get this link to the newest client's instead. */
+  agentLink(): string | undefined {
+    return process.platform === 'win32' ? undefined : addressFor(this.home, 'ssh-agent');
+  }
+
+  private pointAgentLink(): void {
+    try {
+      const link = this.agentLink();
+      const sockets = [...this.all].flatMap(({ environment }) => environment.SSH_AUTH_SOCK ?? []);
+      const newest = sockets.findLast((path) => path !== link && ifExists(() => statSync(path).isSocket()));
+      if (!link || !newest) return;
+      const draft = `${link}.${randomHex(4)}`;
+      symlinkSync(newest, draft);
+      renameSync(draft, link);
+    } catch (error) {
+      console.error('The link to the SSH agent was not updated:', error);
+    }
+  }
+}

@@ -1,0 +1,40 @@
+import type { SupervisorClaim } from '../ipc/generations';
+import type { Link } from '../ipc/link';
+import { BelayError, messageOf } from '../protocol/errors';
+import { Settings } from '../protocol/settings';
+import { GetSettings, Hello, LocateClaude, Shutdown } from '../protocol/supervisor';
+import { locateClaude } from './claude/locate';
+import type { HandlerContext } from './handlers/context';
+import { serveDirect } from './handlers/direct';
+import { serveSessions } from './handlers/sessions';
+import { stop } from './sessions/operations';
+import type { Registry } from './sessions/registry';
+
+const HANDLERS: ((context: HandlerContext) => void)[] = [serveSessions, serveDirect];
+
+/** Serves one client, whose link has proven the token. */
+export function serveClient(link: Link, registry: Registry, claim: SupervisorClaim, exit: () => void): void {
+  const { peers, store } = registry.services;
+  const peer = peers.add(link);
+  link.handle(Hello, ({ environment, settings }) => {
+    if (settings) store.putSettings(Settings.parse(settings));
+    peers.hello(peer, environment);
+    return { ...claim.build, pid: process.pid, generation: claim.generation, capabilities: link.capabilities };
+  });
+  link.handle(GetSettings, () => store.settings);
+  link.handle(LocateClaude, async () => {
+    const { command, args } = await locateClaude(peer.environment, store.settings.claudePath);
+    return { command, args };
+  });
+  link.handle(Shutdown, async ({ stopSessions }) => {
+    if (stopSessions) await stopAll(registry);
+    exit();
+  });
+  for (const serve of HANDLERS) serve({ peer, registry });
+}
+
+async function stopAll(registry: Registry): Promise<void> {
+  const results = await Promise.allSettled(registry.all().map((session) => stop(session)));
+  const failures = results.flatMap((result) => (result.status === 'rejected' ? messageOf(result.reason) : []));
+  if (failures.length > 0) throw new BelayError(failures.join('\n'));
+}

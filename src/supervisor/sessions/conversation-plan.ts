@@ -1,0 +1,52 @@
+// How the kinds that hold one conversation start or continue it.
+import { randomUUID } from 'node:crypto';
+import { BelayError } from '../../protocol/errors';
+import { option } from '../claude/arguments';
+import { findHolder } from '../claude/presence';
+import { findTranscript, lastMessage } from '../claude/transcript';
+import type { SessionRecord } from '../store/record';
+import type { Launch } from './driver';
+
+export interface ConversationPlan {
+  args: string[];
+  conversationIds: string[];
+  /** Of the conversation that is continued. */
+  transcript?: string;
+  notice?: string;
+}
+
+export function conversationResource({ conversationIds }: SessionRecord): string | undefined {
+  const current = conversationIds.at(-1);
+  return current && `conversation ${current}`;
+}
+
+export async function planConversation({ record, program, settings }: Launch): Promise<ConversationPlan> {
+  const choices = [
+    ...settings.claudeArgs,
+    ...record.args,
+    ...option('--permission-mode', record.permissionMode),
+    ...option('--model', record.model),
+  ];
+  const current = record.conversationIds.at(-1);
+  const transcript = current && findTranscript(record.configDir, record.cwd, current);
+  if (transcript && (await lastMessage(transcript))) {
+    const holder = await findHolder(program, record.configDir, current);
+    if (holder !== undefined) {
+      throw new BelayError(
+        `This conversation is open in another claude (pid ${holder}). End that one, then try again.`,
+      );
+    }
+    return { args: [...option('--resume', current), ...choices], conversationIds: record.conversationIds, transcript };
+  }
+
+  // A conversation with no saved message can be neither resumed nor begun again under its id.
+  const id = randomUUID();
+  const earlier = record.conversationIds.slice(0, -1);
+  const fork = record.forkOf && earlier.length === 0 ? [...option('--resume', record.forkOf), '--fork-session'] : [];
+  const lost = record.messageIds.length > 0 && earlier.length === 0 && fork.length === 0;
+  return {
+    args: [...fork, ...option('--session-id', id), ...choices],
+    conversationIds: [...earlier, id],
+    notice: lost ? 'Claude Code has no transcript of this conversation, so it starts without the history.' : undefined,
+  };
+}

@@ -1,0 +1,106 @@
+import { realpathSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import { isBridge } from '../../common/kinds';
+import { randomHex } from '../../ipc/files';
+import { BelayError } from '../../protocol/errors';
+import type { NewSession } from '../../protocol/sessions';
+import type { Environment } from '../../protocol/supervisor';
+import { recordConsent } from '../claude/consent';
+import { configDirOf } from '../claude/environment';
+import { firstWordsOf } from '../conversation/transcript-page';
+import { findTranscript, lastMessage } from '../claude/transcript';
+import type { SessionRecord } from '../store/record';
+import { checkFolder } from './launch';
+import { resume } from './operations';
+import type { Registry } from './registry';
+import type { Session } from './session';
+
+/** Starts a session, or throws and leaves no record. A folder's Server Mode bridge is used again, if it has one. */
+export async function createSession(
+  registry: Registry,
+  request: NewSession,
+  environment: Environment,
+): Promise<Session> {
+  if (!isAbsolute(request.folder)) throw new BelayError(`"${request.folder}" is a relative path. Give the whole path.`);
+  checkFolder(request.folder);
+  const record = newRecord(registry, request, environment);
+  if (request.resume !== undefined) Object.assign(record, await continuing(record, request.resume, request.fork));
+  if (request.trust) await recordConsent(environment, record.cwd, isBridge(record.kind));
+
+  const bridge = registry
+    .all()
+    .find(({ record: other }) => record.kind === 'server' && other.kind === 'server' && other.folder === record.folder);
+  if (bridge) {
+    const { args, permissionMode, bypassConfirmed, configDir } = record;
+    await resume(bridge, environment, {
+      args,
+      permissionMode,
+      bypassConfirmed,
+      configDir,
+      name: record.name ?? bridge.record.name,
+    });
+    return bridge;
+  }
+
+  const session = registry.add(record);
+  await session.exclusively(async () => {
+    try {
+      await session.launch(environment);
+    } catch (error) {
+      if (session.phase.is === 'ended') {
+        registry.remove(session);
+        await session.forget();
+      }
+      throw error;
+    }
+  });
+  return session;
+}
+
+function newRecord(registry: Registry, request: NewSession, environment: Environment): SessionRecord {
+  let id;
+  do id = randomHex(4);
+  while (registry.has(id));
+  const folder = realpathSync.native(request.folder);
+  return {
+    id,
+    kind: request.kind,
+    name: request.name ?? null,
+    folder,
+    cwd: folder,
+    createdAt: Date.now(),
+    args: request.args ?? [],
+    permissionMode: request.permissionMode ?? null,
+    bypassConfirmed: request.permissionMode === 'bypassPermissions' && request.confirmed === true,
+    model: null,
+    size: request.size,
+    claudePath: '',
+    configDir: configDirOf(environment, folder),
+    account: { salt: randomHex(16), hash: '' },
+    conversationIds: [],
+    runs: [],
+    outcome: null,
+    deaths: 0,
+    costUsd: null,
+    messageIds: [],
+  };
+}
+
+async function continuing(
+  record: SessionRecord,
+  conversationId: string,
+  fork = false,
+): Promise<Partial<SessionRecord>> {
+  if (record.kind === 'server') {
+    throw new BelayError('A Server Mode bridge cannot resume a conversation. Choose the kind "interactive" for that.');
+  }
+  const id = conversationId.toLowerCase();
+  const transcript = findTranscript(record.configDir, record.cwd, id);
+  if (!transcript || !(await lastMessage(transcript))) {
+    throw new BelayError(
+      `There is no conversation "${conversationId}" in ${record.configDir}. Give its whole id, a UUID.`,
+    );
+  }
+  const name = record.name ?? (await firstWordsOf(transcript));
+  return fork ? { name, forkOf: id, costUsd: 0 } : { name, conversationIds: [id] };
+}

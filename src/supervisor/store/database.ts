@@ -1,0 +1,65 @@
+// Opens belay.db, and never harms a file that it cannot use.
+import { readFileSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Database, SqlJsStatic } from 'sql.js';
+import writeFileAtomic from 'write-file-atomic';
+import { ifExists, makePrivateFolder, PRIVATE_FILE } from '../../ipc/files';
+import type { Home } from '../../ipc/home';
+import { BelayError, messageOf } from '../../protocol/errors';
+import { MIGRATIONS } from './migrations';
+
+export interface OpenedDatabase {
+  database: Database;
+  /** Where a damaged file was moved to. */
+  setAside?: string;
+}
+
+export async function openDatabase(sql: SqlJsStatic, home: Home, migrations = MIGRATIONS): Promise<OpenedDatabase> {
+  const bytes = ifExists(() => readFileSync(home.database));
+  // sql.js would change the bytes that it is given, and the backup needs them as they are.
+  const database = new sql.Database(bytes && new Uint8Array(bytes));
+  const version = bytes ? soundVersion(database) : 0;
+  if (version === undefined) {
+    const setAside = `${home.database}.damaged-${Date.now()}`;
+    renameSync(home.database, setAside);
+    return { ...(await openDatabase(sql, home, migrations)), setAside };
+  }
+  if (version > migrations.length) {
+    throw new BelayError(
+      `${home.database} is from a newer Belay (schema ${version}; this one reads up to ${migrations.length}). ` +
+        'Nothing was changed. Update Belay.',
+    );
+  }
+  if (version === migrations.length) return { database };
+  try {
+    if (bytes) await backUp(home, bytes, version);
+    for (const migration of migrations.slice(version)) database.exec(migration);
+    database.exec(`PRAGMA user_version = ${migrations.length}`);
+    if (bytes) await saveDatabase(home, database);
+  } catch (error) {
+    throw new BelayError(
+      `${home.database} could not be upgraded from schema ${version} (${messageOf(error)}). ` +
+        'Nothing was changed. Check for free disk space, or go back to the Belay you had.',
+    );
+  }
+  return { database };
+}
+
+export function saveDatabase(home: Home, database: Database): Promise<void> {
+  return writeFileAtomic(home.database, Buffer.from(database.export()), { mode: PRIVATE_FILE });
+}
+
+/** Undefined for a damaged file. Belay never saves one without a schema, so version 0 is damage too. */
+function soundVersion(database: Database): number | undefined {
+  const pragma = (name: string): unknown => database.exec(`PRAGMA ${name}`)[0]?.values[0]?.[0];
+  try {
+    return pragma('quick_check') === 'ok' ? Number(pragma('user_version')) || undefined : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function backUp(home: Home, bytes: Buffer, version: number): Promise<void> {
+  makePrivateFolder(home.backups);
+  return writeFileAtomic(join(home.backups, `belay-v${version}-${Date.now()}.db`), bytes, { mode: PRIVATE_FILE });
+}

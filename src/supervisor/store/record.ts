@@ -1,0 +1,68 @@
+// What is stored of a session. Later releases may only add optional fields, or migrate.
+import * as z from 'zod/mini';
+import type { ErrorCode } from '../../protocol/errors';
+import { KINDS, PERMISSION_MODES } from '../../protocol/session';
+import { TerminalSize } from '../../protocol/sessions';
+
+/** One launch of `claude`. Its id is also the `BELAY_RUN` that its processes carry. */
+const RunRecord = z.object({
+  id: z.string().check(z.regex(/^[0-9a-f]{16}$/)),
+  kind: z.enum(KINDS),
+  startedAt: z.number(),
+  /** Stored before the first signal, so that the end is never taken for a crash. */
+  endedFor: z.optional(z.enum(['stop', 'sleep', 'move'])),
+});
+export type RunRecord = z.infer<typeof RunRecord>;
+export type EndReason = NonNullable<RunRecord['endedFor']>;
+
+const Outcome = z.object({
+  status: z.enum(['asleep', 'exited', 'crashed', 'error']),
+  at: z.number(),
+  exitCode: z.nullable(z.number()),
+  error: z.optional(z.string()),
+  errorCode: z.optional(z.custom<ErrorCode>()),
+  /** What starts it again, besides Resume. */
+  next: z.discriminatedUnion('is', [
+    z.object({ is: z.literal('nothing') }),
+    z.object({ is: z.literal('message') }),
+    z.object({ is: z.literal('restart'), afterMs: z.number() }),
+    /** It has unfinished work, which waits for the user. */
+    z.object({ is: z.literal('held') }),
+  ]),
+});
+export type Outcome = z.infer<typeof Outcome>;
+
+export const SessionRecord = z.object({
+  id: z.string().check(z.regex(/^[0-9a-f]{8}$/)),
+  kind: z.enum(KINDS),
+  /** Null until the user or the first message gives one. */
+  name: z.nullable(z.string()),
+  folder: z.string(),
+  cwd: z.string(),
+  createdAt: z.number(),
+
+  args: z.array(z.string()),
+  permissionMode: z.nullable(z.enum(PERMISSION_MODES)),
+  bypassConfirmed: z.boolean(),
+  model: z.nullable(z.string()),
+  size: z.optional(TerminalSize),
+  claudePath: z.string(),
+  configDir: z.string(),
+  account: z.object({ salt: z.string(), hash: z.string() }),
+
+  /** Oldest first; the last is the current one. */
+  conversationIds: z.array(z.string()),
+  /** The conversation that the first launch copies. */
+  forkOf: z.optional(z.string()),
+  /** The newest runs, oldest first. */
+  runs: z.array(RunRecord),
+  /** How the last run ended; null until that is known. Whether it still runs is never stored. */
+  outcome: z.nullable(Outcome),
+  /** Unexpected ends with no progress between them. */
+  deaths: z.number(),
+  /** Of the runs that have ended. */
+  costUsd: z.nullable(z.number()),
+  /** The newest messages that ended runs acknowledged, so that a repeat is not delivered to the next run. */
+  messageIds: z.array(z.string()),
+});
+export type SessionRecord = z.infer<typeof SessionRecord>;

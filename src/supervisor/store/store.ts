@@ -1,0 +1,125 @@
+import type { Database, SqlValue } from 'sql.js';
+import { Emitter } from '../../common/emitter';
+import { parseJson } from '../../ipc/files';
+import type { Home } from '../../ipc/home';
+import { BelayError, messageOf } from '../../protocol/errors';
+import type { SessionEvent } from '../../protocol/sessions';
+import { Settings } from '../../protocol/settings';
+import { saveDatabase } from './database';
+import { SessionRecord } from './record';
+
+/** Every save rewrites the whole file, so the history is kept short. */
+const MAX_EVENTS_PER_SESSION = 100;
+const MAX_EVENT_LENGTH = 4_000;
+/** How soon a save that failed is tried again, for when the disk has room again. */
+const RETRY_MS = 5_000;
+
+/** Session records, their events and the settings. Changes are in memory until a `save` has settled. */
+export class Store {
+  settings: Settings;
+  /** Why the last save failed. */
+  failure: string | undefined;
+  private readonly failureChanged = new Emitter();
+  readonly onFailureChange = this.failureChanged.on;
+  private saving: Promise<unknown> = Promise.resolve();
+  private nextSave: Promise<void> | undefined;
+  private retry: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly home: Home,
+    private readonly database: Database,
+  ) {
+    const stored = this.rows("SELECT value FROM settings WHERE name = 'machine'")[0]?.[0];
+    this.settings = Settings.safeParse(parseJson(String(stored))).data ?? Settings.parse({});
+  }
+
+  /** The records that can be read, and the ids of those that cannot, which stay as they are. */
+  readSessions(): { records: SessionRecord[]; unreadable: string[] } {
+    const rows = this.rows('SELECT id, record FROM sessions').map(([id, text]) => ({
+      id: String(id),
+      record: SessionRecord.safeParse(parseJson(String(text))).data,
+    }));
+    return {
+      records: rows.flatMap(({ record }) => record ?? []),
+      unreadable: rows.flatMap(({ id, record }) => (record ? [] : id)),
+    };
+  }
+
+  putSession(record: SessionRecord): void {
+    this.database.run('INSERT OR REPLACE INTO sessions VALUES (?, ?)', [record.id, JSON.stringify(record)]);
+  }
+
+  deleteSession(id: string): void {
+    this.database.run('DELETE FROM sessions WHERE id = ?', [id]);
+    this.database.run('DELETE FROM events WHERE session_id = ?', [id]);
+  }
+
+  addEvent(id: string, { at, text, notice }: SessionEvent): void {
+    this.database.run('INSERT INTO events VALUES (?, ?, ?, ?)', [
+      id,
+      at,
+      text.slice(0, MAX_EVENT_LENGTH),
+      notice ?? null,
+    ]);
+    this.database.run(
+      'DELETE FROM events WHERE rowid IN (SELECT rowid FROM events WHERE session_id = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)',
+      [id, MAX_EVENTS_PER_SESSION],
+    );
+  }
+
+  readEvents(id: string): SessionEvent[] {
+    return this.rows('SELECT at, text, notice FROM events WHERE session_id = ? ORDER BY rowid', [id]).map(
+      ([at, text, notice]) => ({ at, text, notice: notice ?? undefined }) as SessionEvent,
+    );
+  }
+
+  putSettings(settings: Settings): void {
+    if (JSON.stringify(settings) === JSON.stringify(this.settings)) return;
+    this.settings = settings;
+    this.database.run("INSERT OR REPLACE INTO settings VALUES ('machine', ?)", [JSON.stringify(settings)]);
+    void this.trySave();
+  }
+
+  /** Settles once all changes so far are durable. Callers that come during a write share the next one. */
+  save(): Promise<void> {
+    this.nextSave ??= this.saving.then(() => {
+      this.nextSave = undefined;
+      return this.write();
+    });
+    this.saving = this.nextSave.catch(() => undefined);
+    return this.nextSave;
+  }
+
+  /** For what must go on with a full disk. A failure shows in `failure`, and is tried again. */
+  trySave(): Promise<void> {
+    return this.save().catch(() => undefined);
+  }
+
+  /** Settles when no save is under way. */
+  async flush(): Promise<void> {
+    await this.saving;
+  }
+
+  private async write(): Promise<void> {
+    clearTimeout(this.retry);
+    try {
+      await saveDatabase(this.home, this.database);
+      this.setFailure(undefined);
+    } catch (error) {
+      const failure = `Belay could not save its records (${messageOf(error)}). Free some disk space.`;
+      this.setFailure(failure);
+      this.retry = setTimeout(() => void this.trySave(), RETRY_MS);
+      throw new BelayError(failure, 'disk-full');
+    }
+  }
+
+  private setFailure(failure: string | undefined): void {
+    if (failure === this.failure) return;
+    this.failure = failure;
+    this.failureChanged.fire();
+  }
+
+  private rows(query: string, values?: SqlValue[]): SqlValue[][] {
+    return this.database.exec(query, values)[0]?.values ?? [];
+  }
+}
