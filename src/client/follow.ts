@@ -1,3 +1,4 @@
+import { WatchLog, type LogUpdate } from '../protocol/bridge';
 import { WatchConversation, type ConversationUpdate } from '../protocol/conversation';
 import type { Client } from './client';
 
@@ -15,6 +16,16 @@ export async function* followConversation(
     const update = await client.deliver(WatchConversation, { id, cursor });
     if (signal?.aborted) return;
     if (update.cursor !== cursor) yield update;
+    cursor = update.cursor;
+  }
+}
+
+/** A bridge's redacted log, across its spawns and across supervisors. */
+export async function* followLog(client: Client, id: string, signal?: AbortSignal): AsyncGenerator<LogUpdate> {
+  for (let cursor: string | undefined; ;) {
+    const update = await client.deliver(WatchLog, { id, cursor });
+    if (signal?.aborted) return;
+    yield update;
     cursor = update.cursor;
   }
 }

@@ -1,0 +1,131 @@
+// Commands that start, list and end sessions.
+import { resolve } from 'node:path';
+import { Option, type Command } from 'commander';
+import { formatEvents } from '../common/events';
+import { oneLine, revealInvisible } from '../common/text';
+import { subjectOf } from '../common/tools';
+import { within } from '../ipc/timing';
+import { BelayError } from '../protocol/errors';
+import { KINDS, PERMISSION_MODES, type Kind, type PermissionMode, type SessionView } from '../protocol/session';
+import * as requests from '../protocol/sessions';
+import { client, findSession, listSessions, print, printJson, warn } from './context';
+
+/** A `claude` that cannot start says so well within this. One that is only slow is left to get on with it. */
+const START_WAIT_MS = 3_000;
+const PROMPT_LINE_LENGTH = 100;
+
+interface NewOptions {
+  kind: Kind;
+  name?: string;
+  permissionMode?: PermissionMode;
+  resume?: string;
+  trust?: boolean;
+  yes?: boolean;
+}
+
+/** `claudeArgs` is what followed `--`. */
+export function addLifecycleCommands(program: Command, claudeArgs: string[]): void {
+  program
+    .command('new')
+    .description('start a session and print its id')
+    .usage('[options] [dir] [-- claude args]')
+    .argument('[dir]', 'the folder to work in', '.')
+    .addOption(new Option('--kind <kind>', 'where it is seen').choices(KINDS).default('direct'))
+    .option('--name <name>', 'instead of its first message')
+    .addOption(new Option('--permission-mode <mode>', 'when claude asks').choices(PERMISSION_MODES))
+    .option('--resume <conversation>', 'continue a conversation of Claude Code')
+    .option('--trust', 'trust the folder and, for a bridge, agree to Remote Control')
+    .option('--yes', 'confirm bypassPermissions')
+    .action(async (dir: string, { yes, ...options }: NewOptions) => {
+      const request = { ...options, folder: resolve(dir), args: claudeArgs, confirmed: yes, size: terminalSize() };
+      const { id } = await client.call(requests.CreateSession, request);
+      print(`${id}\n`);
+      await reportFailedStart(id);
+    });
+
+  program
+    .command('ls')
+    .description('list the sessions and their open prompts')
+    .option('--json', 'for programs')
+    .action(async ({ json }: { json?: boolean }) => {
+      const sessions = await listSessions();
+      if (json) printJson(sessions);
+      else print(formatSessions(sessions));
+    });
+
+  for (const [name, description, request] of [
+    ['interrupt', 'end the turn', requests.InterruptSession],
+    ['stop', 'end claude and its tools gracefully; forced after 3 s', requests.StopSession],
+    ['kill', 'end claude and its tools at once', requests.KillSession],
+    ['forget', "stop a session and remove Belay's record, never the transcript", requests.ForgetSession],
+  ] as const) {
+    sessionCommand(program, name, description).action(async (id: string) => {
+      await client.call(request, { id });
+    });
+  }
+
+  for (const [name, description, request] of [
+    ['resume', 'continue a session that has ended', requests.ResumeSession],
+    ['restart', 'stop, then resume', requests.RestartSession],
+  ] as const) {
+    sessionCommand(program, name, description).action(async (prefix: string) => {
+      const { id } = await findSession(prefix);
+      await client.call(request, { id });
+      await reportFailedStart(id);
+    });
+  }
+
+  sessionCommand(program, 'events', 'show what has happened to a session')
+    .option('--json', 'for programs')
+    .action(async (id: string, { json }: { json?: boolean }) => {
+      const events = await client.deliver(requests.ListEvents, { id });
+      if (json) printJson(events);
+      else print(formatEvents(events));
+    });
+}
+
+export function sessionCommand(program: Command, name: string, description: string): Command {
+  return program.command(name).description(description).argument('<id>', "a session's id, or the start of it");
+}
+
+export function terminalSize(): requests.TerminalSize | undefined {
+  return requests.TerminalSize.safeParse({ columns: process.stdout.columns, rows: process.stdout.rows }).data;
+}
+
+export async function reportFailedStart(id: string): Promise<void> {
+  const outcome = async (): Promise<void> => {
+    for (let revision: number | undefined; ;) {
+      const update = await client.deliver(requests.WatchSessions, { revision });
+      const session = update.changed.find((changed) => changed.id === id);
+      revision = update.revision;
+      if (!session || session.status === 'starting' || session.status === 'running') continue;
+      if (session.error && session.status === 'error') throw new BelayError(session.error);
+      if (session.error) warn(session.error);
+      return;
+    }
+  };
+  await within(START_WAIT_MS, outcome());
+}
+
+function formatSessions(sessions: SessionView[]): string {
+  if (sessions.length === 0) return 'No sessions. Start one with "belay new".\n';
+  const header = ['ID', 'KIND', 'STATUS', 'NAME', 'FOLDER'];
+  const rows = sessions.map(({ id, kind, status, exitCode, name, cwd }) => {
+    return [id, kind, exitCode === null ? status : `${status} (${exitCode})`, oneLine(name, 40), cwd];
+  });
+  const widths = header.map((_, column) => Math.max(...[header, ...rows].map((row) => row[column]?.length ?? 0)));
+  const line = (row: string[]): string =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join('  ')
+      .trimEnd();
+  const lines = sessions.flatMap(({ prompts, error }, index) => [
+    line(rows[index] ?? []),
+    ...prompts.map(
+      ({ id, tool, input }) =>
+        `  prompt ${id.slice(0, 8)}  ${tool}: ${revealInvisible(oneLine(subjectOf(input), PROMPT_LINE_LENGTH))}`,
+    ),
+    ...(error ? [error.replace(/^/gm, '  ')] : []),
+  ]);
+  return [line(header), ...lines, ''].join('\n');
+}

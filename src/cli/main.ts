@@ -1,0 +1,36 @@
+#!/usr/bin/env node
+// The `belay` command. Failures exit with 1, and mistakes in its use with 2.
+import { Command, CommanderError } from 'commander';
+import { readBuild } from '../ipc/runtime';
+import { hasCode, messageOf } from '../protocol/errors';
+import { warn } from './context';
+import { addLifecycleCommands } from './lifecycle';
+import { addShowCommand } from './show';
+import { addSupervisorCommands } from './supervisor';
+import { addTalkCommands } from './talk';
+
+async function main(argv: string[]): Promise<number> {
+  const dashes = argv[0] === 'new' && argv.includes('--') ? argv.indexOf('--') : argv.length;
+  const program = new Command('belay')
+    .description('Keeps Claude Code running.')
+    .version(readBuild(__dirname)?.version ?? 'unknown')
+    .enablePositionalOptions()
+    .showHelpAfterError('Add --help to see how to use it.')
+    .exitOverride();
+  addLifecycleCommands(program, argv.slice(dashes + 1));
+  addTalkCommands(program);
+  addShowCommand(program);
+  addSupervisorCommands(program);
+  try {
+    await program.parseAsync(argv.slice(0, dashes), { from: 'user' });
+    return Number(process.exitCode ?? 0);
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    warn(messageOf(error));
+    return 1;
+  }
+}
+
+// A reader such as `head` has seen enough.
+process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? 0 : 1));
+void main(process.argv.slice(2)).then((code) => process.stdout.write('', () => process.exit(code)));

@@ -1,0 +1,63 @@
+// Commands that send to a session and answer its prompts.
+import { randomUUID } from 'node:crypto';
+import type { Command } from 'commander';
+import { checkMessageSize } from '../common/messages';
+import { SendMessage } from '../protocol/direct';
+import { BelayError } from '../protocol/errors';
+import { AnswerPrompt, type Answer } from '../protocol/sessions';
+import { client, findSession, refuseInsideSession } from './context';
+import { sessionCommand } from './lifecycle';
+
+const PROMPT_HELP = 'its id, or the start of it; needed only when several are open';
+
+export function addTalkCommands(program: Command): void {
+  sessionCommand(program, 'send', 'send a message to a Direct Session; returns once it is durable')
+    .argument('<text>', 'the message, or - to read it from stdin')
+    .action(async (id: string, text: string) => {
+      await client.deliver(SendMessage, {
+        id,
+        messageId: randomUUID(),
+        text: text === '-' ? await readMessage() : text,
+      });
+    });
+
+  sessionCommand(program, 'allow', 'allow what a prompt asks')
+    .argument('[prompt]', PROMPT_HELP)
+    .action((id: string, prompt: string | undefined) => answer(id, prompt, { behavior: 'allow' }));
+
+  sessionCommand(program, 'deny', 'refuse what a prompt asks')
+    .argument('[prompt]', PROMPT_HELP)
+    .option('--message <message>', 'tell Claude why')
+    .action((id: string, prompt: string | undefined, { message }: { message?: string }) =>
+      answer(id, prompt, { behavior: 'deny', message }),
+    );
+}
+
+async function readMessage(): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    checkMessageSize((bytes += chunk.length));
+    chunks.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}
+
+async function answer(prefix: string, promptPrefix: string | undefined, given: Answer): Promise<void> {
+  refuseInsideSession('answer a prompt');
+  const { id, prompts } = await findSession(prefix);
+  const matches = prompts.filter((prompt) => prompt.id.startsWith(promptPrefix ?? ''));
+  const [prompt] = matches;
+  if (!prompt) {
+    const which = promptPrefix === undefined ? '' : ` "${promptPrefix}"`;
+    throw new BelayError(
+      `Session ${id} has no open prompt${which}. It may have been answered; "belay ls" lists the open ones.`,
+    );
+  }
+  if (matches.length > 1) {
+    throw new BelayError(
+      `Session ${id} has ${matches.length} open prompts. Name one of ${matches.map((match) => match.id).join(', ')}.`,
+    );
+  }
+  await client.call(AnswerPrompt, { id, promptId: prompt.id, answer: given });
+}
