@@ -1,0 +1,122 @@
+// "Run Claude here": where, of which kind, and with which permissions.
+import { existsSync } from 'node:fs';
+import { basename, sep } from 'node:path';
+import * as vscode from 'vscode';
+import { MODE_LABELS } from '../../common/labels';
+import { PERMISSION_MODES, type Kind, type PermissionMode } from '../../protocol/session';
+import type { Context } from '../context';
+import { command, confirm, withoutIcons } from '../messages';
+import { setting } from '../settings';
+import { shortPath } from '../tree/items';
+import type { ProjectNode } from '../tree/rows';
+import type { Views } from '../views';
+import { realPath, requireTrust, workspaceFolders } from '../workspace';
+import { startSession } from './start';
+
+const TITLE = 'Run Claude here';
+const RECENT_FOLDERS = 'recentFolders';
+const MAX_RECENT_FOLDERS = 8;
+
+type Choice<Value> = vscode.QuickPickItem & { value: Value };
+
+const KIND_CHOICES: Choice<Kind>[] = [
+  { value: 'direct', label: '$(comment-discussion) Here in VS Code', detail: 'A Direct Session, in a panel' },
+  {
+    value: 'server',
+    label: '$(cloud) In claude.ai / Desktop',
+    detail: 'A Server Mode bridge: many conversations, by link or QR code',
+  },
+  {
+    value: 'interactive',
+    label: '$(device-mobile) In a terminal and on my phone',
+    detail: 'An Interactive Session: one conversation, with Remote Control',
+  },
+  { value: 'terminal', label: '$(terminal) In a terminal', detail: "Claude Code's own interface" },
+];
+
+export function registerRunCommand(context: Context, views: Views): vscode.Disposable {
+  const memory = context.extension.globalState;
+  return command('belay.run', async (target?: vscode.Uri | ProjectNode) => {
+    requireTrust();
+    // The supervisor comes up while the user chooses.
+    context.mirror.start();
+    const folder =
+      target instanceof vscode.Uri ? realPath(target.fsPath) : (target?.folder ?? (await chooseFolder(memory)));
+    if (!folder || !(await mayRunIn(folder, memory))) return;
+    const kind = await choose(memory, 'lastKind', KIND_CHOICES, `Where do you want to work on ${basename(folder)}?`);
+    const mode = kind && (await choose(memory, 'lastMode', modeChoices(), 'What may Claude do without asking?'));
+    if (!kind || !mode) return;
+    const session = await startSession(context, views, { folder, kind: kind.value, permissionMode: mode.value });
+    if (!session) return;
+    if (session.kind === 'server') await vscode.commands.executeCommand('belay.sessions.focus');
+    await memory.update(RECENT_FOLDERS, [...new Set([folder, ...recentFolders(memory)])].slice(0, MAX_RECENT_FOLDERS));
+  });
+}
+
+function recentFolders(memory: vscode.Memento): string[] {
+  return memory.get<string[]>(RECENT_FOLDERS, []);
+}
+
+async function chooseFolder(memory: vscode.Memento): Promise<string | undefined> {
+  const open = workspaceFolders();
+  if (open.length === 1) return open[0];
+  const recent = recentFolders(memory).filter((folder) => !open.includes(folder) && existsSync(folder));
+  const group = (label: string, folders: string[]): Choice<string | undefined>[] => [
+    { label, kind: vscode.QuickPickItemKind.Separator, value: undefined },
+    ...folders.map((value) => ({
+      value,
+      label: `$(folder) ${withoutIcons(basename(value))}`,
+      description: withoutIcons(shortPath(value)),
+    })),
+  ];
+  const items = [
+    ...group('workspace', open),
+    ...group('recent', recent),
+    ...group('', []),
+    { label: '$(folder-opened) Browse…', value: undefined },
+  ];
+  const picked = await vscode.window.showQuickPick(items, {
+    title: TITLE,
+    placeHolder: 'In which folder?',
+    matchOnDescription: true,
+  });
+  if (!picked || picked.value) return picked?.value;
+  const [uri] =
+    (await vscode.window.showOpenDialog({ title: TITLE, canSelectFolders: true, canSelectFiles: false })) ?? [];
+  return uri && realPath(uri.fsPath);
+}
+
+/** Workspace Trust says nothing about a folder outside the workspace, so the first run in one asks. */
+async function mayRunIn(folder: string, memory: vscode.Memento): Promise<boolean> {
+  const trusted = [...workspaceFolders(), ...recentFolders(memory)].some((known) =>
+    (folder + sep).startsWith(known + sep),
+  );
+  const detail = 'It is outside this workspace. Claude Code will read its settings, which can run programs.';
+  return trusted || confirm(`Do you trust the files in ${folder}?`, detail, 'Trust and Run');
+}
+
+function modeChoices(): Choice<PermissionMode | undefined>[] {
+  const modes = PERMISSION_MODES.filter(
+    (mode) => mode !== 'bypassPermissions' || setting('allowBypassPermissions', false),
+  );
+  const own = {
+    value: undefined,
+    label: 'As in my Claude Code settings',
+    detail: 'Leaves the permission mode to Claude Code',
+  };
+  return [own, ...modes.map((value) => ({ value, ...MODE_LABELS[value] }))];
+}
+
+/** Offers the last choice first. Bypassing is never remembered, so that it is never one Enter away. */
+async function choose<Value>(
+  memory: vscode.Memento,
+  key: string,
+  choices: Choice<Value>[],
+  placeHolder: string,
+): Promise<Choice<Value> | undefined> {
+  const last = memory.get(key);
+  const items = choices.toSorted((a, b) => Number(b.value === last) - Number(a.value === last));
+  const picked = await vscode.window.showQuickPick(items, { title: TITLE, placeHolder });
+  if (picked && picked.value !== 'bypassPermissions') void memory.update(key, picked.value);
+  return picked;
+}

@@ -1,0 +1,51 @@
+// What the extension tells the user outside its views.
+import * as vscode from 'vscode';
+import { codeOf, messageOf, type ErrorCode } from '../protocol/errors';
+
+const INSTALL_PAGE = 'https://code.claude.com/docs/en/setup';
+
+const openSetting = (name: string) => (): unknown =>
+  vscode.commands.executeCommand('workbench.action.openSettings', name);
+
+/** The buttons that mend each cause. */
+const REMEDIES: Partial<Record<ErrorCode, Record<string, () => unknown>>> = {
+  'claude-missing': {
+    'Set Path': openSetting('belay.claudePath'),
+    'How to Install': () => vscode.env.openExternal(vscode.Uri.parse(INSTALL_PAGE)),
+  },
+  'signed-out': { 'Sign In': () => vscode.commands.executeCommand('belay.signIn') },
+  'bypass-disabled': { 'Open Setting': openSetting('belay.allowBypassPermissions') },
+  'untrusted-workspace': { 'Manage Trust': () => vscode.commands.executeCommand('workbench.trust.manage') },
+};
+
+/** For a notification, which would turn `[text](command:…)` into a link. */
+export function withoutLinks(text: string): string {
+  return text.replaceAll('](', '] (');
+}
+
+/** For a quick pick or the status bar, which would turn `$(name)` into an icon. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll('$(', '\\$(');
+}
+
+export function showError(error: unknown): void {
+  const remedies = REMEDIES[codeOf(error)] ?? {};
+  void vscode.window
+    .showErrorMessage(withoutLinks(messageOf(error)), ...Object.keys(remedies))
+    .then((choice) => choice && remedies[choice]?.());
+}
+
+export async function confirm(question: string, detail: string, button: string): Promise<boolean> {
+  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, button)) === button;
+}
+
+/** Registers a command whose failure is shown with its remedy. */
+export function command(id: string, handler: (...args: never[]) => unknown): vscode.Disposable {
+  return vscode.commands.registerCommand(id, async (...args: never[]) => {
+    try {
+      await handler(...args);
+    } catch (error) {
+      showError(error);
+    }
+  });
+}

@@ -1,0 +1,52 @@
+import * as vscode from 'vscode';
+import { randomHex } from '../ipc/files';
+import type { SessionView } from '../protocol/session';
+import type { Context } from './context';
+
+const open = new Map<string, vscode.WebviewPanel>();
+
+/** A page with a bridge's QR code, which follows the link when the bridge restarts. */
+export function showQrCode({ mirror }: Context, id: string): void {
+  const existing = open.get(id);
+  if (existing) return existing.reveal();
+  const panel = vscode.window.createWebviewPanel('belay.qrCode', 'QR Code', vscode.ViewColumn.Active, {
+    localResourceRoots: [],
+  });
+  let shown: string | null | undefined;
+  const render = async (): Promise<void> => {
+    const session = mirror.sessions.get(id);
+    if (!session || session.link === shown) return;
+    shown = session.link;
+    const html = await pageOf(session);
+    if (open.get(id) === panel) panel.webview.html = html;
+  };
+  const following = mirror.onChange(() => void render());
+  open.set(id, panel);
+  panel.onDidDispose(() => {
+    open.delete(id);
+    following.dispose();
+  });
+  void render();
+}
+
+async function pageOf({ name, link }: SessionView): Promise<string> {
+  const { toString } = await import('qrcode');
+  // Black on white with a quiet zone in every theme: many cameras cannot read an inverted code.
+  const body = link
+    ? `<div role="img" aria-label="QR code of the link">${await toString(link, { type: 'svg', margin: 4 })}</div>
+       <p>Scan it with your phone to open this session in Claude.</p><p><a href="${escape(link)}">${escape(link)}</a></p>`
+    : '<p>The bridge is not connected. Its code comes back here when it is.</p>';
+  const nonce = randomHex(16);
+  return `<!DOCTYPE html><html lang="en"><meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'nonce-${nonce}'">
+    <style nonce="${nonce}">
+      body { text-align: center; padding: 5vh 16px; overflow-wrap: anywhere; }
+      h1 { font-size: 1.3em; font-weight: 600; }
+      svg { width: min(320px, 80vw, 60vh); border-radius: 6px; }
+    </style>
+    <h1>${escape(name)}</h1>${body}</html>`;
+}
+
+function escape(text: string): string {
+  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}

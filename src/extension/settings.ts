@@ -1,0 +1,31 @@
+import * as vscode from 'vscode';
+import type { Environment, Introduction } from '../protocol/supervisor';
+
+/** All of Belay's settings that could run something have machine scope, so a repository cannot set them. */
+export function setting<Value>(name: string, fallback: Value): Value {
+  return vscode.workspace.getConfiguration('belay').get(name, fallback);
+}
+
+export function changeSetting(name: string, value: unknown): Thenable<void> {
+  return vscode.workspace.getConfiguration('belay').update(name, value, vscode.ConfigurationTarget.Global);
+}
+
+export function introduce(): Introduction {
+  const environment = { ...process.env, ...setting<Environment>('environment', {}) } as Environment;
+  const claudePath = setting('claudePath', '');
+  if (claudePath) delete environment.BELAY_CLAUDE;
+  const settings = {
+    claudePath,
+    claudeArgs: setting('claudeArgs', undefined),
+    allowBypassPermissions: setting('allowBypassPermissions', undefined),
+    autoResume: setting('autoResume', undefined),
+    maskSecrets: setting('maskSecrets', undefined),
+    serverSpawnMode: setting('server.spawnMode', undefined),
+    serverCapacity: setting('server.capacity', undefined),
+    serverRecap: setting('server.recap', undefined),
+    logMaxMegabytes: setting('logs.maxMegabytes', undefined),
+    keepDays: setting('storage.keepDays', undefined),
+    keepMegabytes: setting('storage.keepMegabytes', undefined),
+  };
+  return { environment, settings };
+}
