@@ -33,7 +33,7 @@ export function scriptedEnvironment({ home, belayHome, temp, model }) {
 export class Sandbox {
   /** `dist` is the build whose `belay` command the sandbox runs. */
   static async create(dist) {
-    return new Sandbox(dist, await ScriptedModel.start());
+    return new this(dist, await ScriptedModel.start());
   }
 
   constructor(dist, model) {
