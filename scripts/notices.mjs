@@ -1,5 +1,5 @@
 // The licences of the packages whose code ships in the .vsix.
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from './run.mjs';
 
@@ -11,9 +11,16 @@ export function thirdPartyNotices(inputs) {
 }
 
 function noticeOf(folder) {
-  const read = (file) => readFileSync(join(folder, file), 'utf8').trim();
-  const { name, version, license } = JSON.parse(read('package.json'));
-  const texts = readdirSync(folder).filter((file) => /^(licen[cs]e|copying|notice|thirdpartynotices)/i.test(file));
-  if (texts.length === 0) throw new Error(`${name} is bundled, but has no licence file to pass on.`);
-  return [`${name} ${version} (${license})`, ...texts.map(read)].join('\n\n');
+  const read = (path) => readFileSync(path, 'utf8').trim();
+  const { name, version, license } = JSON.parse(read(join(folder, 'package.json')));
+  return [`${name} ${version} (${license})`, ...licenceFiles(folder, name).map(read)].join('\n\n');
+}
+
+/** A few packages state their terms only in a README or a source header; licences/ has those, by name or scope. */
+function licenceFiles(folder, name) {
+  const own = readdirSync(folder).filter((file) => /^(licen[cs]e|copying|notice|thirdpartynotices)/i.test(file));
+  if (own.length > 0) return own.map((file) => join(folder, file));
+  const kept = join(import.meta.dirname, 'licences', `${name.split('/')[0]}.txt`);
+  if (!existsSync(kept)) throw new Error(`${name} is bundled, but has no licence file. Put its terms in ${kept}.`);
+  return [kept];
 }

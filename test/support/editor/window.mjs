@@ -87,6 +87,10 @@ export class Window {
     await this.messageBox().waitFor();
   }
 
+  conversation() {
+    return this.panel().getByRole('log', { name: 'Conversation' });
+  }
+
   messageBox() {
     return this.panel().getByLabel('Message', { exact: true });
   }
