@@ -5,6 +5,7 @@ import { PageCall, type Facts, type PageEvent } from '../../protocol/panel';
 import type { SessionView } from '../../protocol/session';
 import type { Context } from '../context';
 import type { Routes } from './routes';
+import { masksSecrets } from './services';
 
 /** About what a tab shows before it crowds out its neighbours. */
 const TITLE_LENGTH = 32;
@@ -51,7 +52,7 @@ export class Panel {
       link: state.is,
       linkError: state.is === 'failed' ? state.error : undefined,
       trusted: vscode.workspace.isTrusted,
-      maskSecrets: vscode.workspace.getConfiguration('belay').get('maskSecrets', true),
+      maskSecrets: masksSecrets(),
     };
     const { shown } = this;
     if (shown?.session && !facts.session) return void this.view.dispose();

@@ -22,3 +22,7 @@ export function sessionOf({ mirror }: Context, id: string): SessionView {
 export function requireTrust(): void {
   if (!vscode.workspace.isTrusted) throw new BelayError('Trust this workspace to steer Claude from it.');
 }
+
+export function masksSecrets(): boolean {
+  return vscode.workspace.getConfiguration('belay').get('maskSecrets', true);
+}

@@ -9,13 +9,12 @@ export function excerptOf(whole: string, unfolded: boolean, sought?: Sought): { 
   const all = whole.trimEnd();
   const match = sought && indexesOf(all, sought.query)[sought.nth];
   const limit = unfolded || match !== undefined ? UNFOLDED : FOLDED;
-  const from = (start: number): string =>
-    all
-      .slice(start, start + limit.length)
-      .split('\n', limit.lines)
-      .join('\n')
-      // A word that is cut may be a secret that the mask would no longer know, or half a character.
-      .replace(/(?<=\s)\S{1,200}$/, (word) => (start + limit.length < all.length ? '' : word));
+  const from = (start: number): string => {
+    const slice = all.slice(start, start + limit.length);
+    // A word that is cut may be a secret that the mask would no longer know, or half a character.
+    const words = start + slice.length < all.length ? slice.replace(/\s\S{1,200}$/, '') : slice;
+    return words.split('\n', limit.lines).join('\n');
+  };
   const head = from(0);
   if (match === undefined || match < head.length) return { text: head, isPartial: head.length < all.length };
   const lineStart = all.lastIndexOf('\n', match) + 1;

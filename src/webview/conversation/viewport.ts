@@ -5,7 +5,9 @@ import type { Row } from './rows';
 /** Several screens, even of one-line rows. */
 const WINDOW_ROWS = 150;
 /** A few of the longest replies; fewer rows then fill the window. */
-const WINDOW_TEXT = 240_000;
+const WINDOW_TEXT = 120_000;
+/** Leaves room for what arrives after the reader scrolls up, so that nothing near them has to go. */
+const FOLLOWING_SHARE = 2 / 3;
 /** Starts a slide early enough that a fast wheel does not hit the end. */
 const SLIDE_MARGIN_PX = 600;
 /** Scroll positions are fractions, and a reader who is this close meant the bottom. */
@@ -49,7 +51,8 @@ export class Viewport {
     if (!this.following) this.anchor ??= this.topRow();
     this.rows = rows;
     const first = this.following ? undefined : this.indexOf(this.firstKey);
-    this.start = first ?? (this.following ? this.reach(rows.length - 1, -1) : Math.min(this.start, rows.length));
+    this.start =
+      first ?? (this.following ? this.reach(rows.length - 1, -1, FOLLOWING_SHARE) : Math.min(this.start, rows.length));
     this.end = this.following ? rows.length : Math.min(this.reach(this.start, 1) + 1, rows.length);
     this.firstKey = rows[this.start]?.key;
     return rows.slice(this.start, this.end);

@@ -1,0 +1,60 @@
+// Puts code from an editor, or a problem in it, into a session's draft.
+import { isAbsolute, relative } from 'node:path';
+import * as vscode from 'vscode';
+import type { SessionView } from '../../protocol/session';
+import { fenced } from './markdown';
+import type { Services } from './services';
+
+export interface Excerpt {
+  document: vscode.TextDocument;
+  range: vscode.Range;
+  problem?: vscode.Diagnostic;
+}
+
+/** With nothing selected, the line of the cursor. */
+export function selectedExcerpts({ document, selections }: vscode.TextEditor): Excerpt[] {
+  return selections.map((range) => ({ document, range: range.isEmpty ? wholeLines(document, range) : range }));
+}
+
+export function addExcerpts({ panels }: Services, { id, cwd }: SessionView, excerpts: Excerpt[]): void {
+  const text = `${excerpts.map((excerpt) => quote(excerpt, cwd)).join('\n\n')}\n`;
+  panels.open(id);
+  panels.get(id)?.post({ type: 'add', unsent: { draft: { text, images: [] }, outbox: [] } });
+}
+
+/** Offers each problem under the cursor in the Quick Fix menu. */
+export function offerProblems(command: string): vscode.Disposable {
+  const kind = vscode.CodeActionKind.QuickFix;
+  const provideCodeActions = (
+    document: vscode.TextDocument,
+    _range: vscode.Range,
+    { diagnostics }: vscode.CodeActionContext,
+  ): vscode.CodeAction[] => {
+    if (diagnostics.length === 0) return [];
+    const title = diagnostics.length > 1 ? 'Add Problems to Claude' : 'Add Problem to Claude';
+    const excerpts = diagnostics.map((problem) => ({ document, range: wholeLines(document, problem.range), problem }));
+    return [{ title, kind, command: { title, command, arguments: [excerpts] } }];
+  };
+  return vscode.languages.registerCodeActionsProvider(
+    { scheme: 'file' },
+    { provideCodeActions },
+    { providedCodeActionKinds: [kind] },
+  );
+}
+
+function quote({ document, range, problem }: Excerpt, cwd: string): string {
+  const inside = relative(cwd, document.fileName);
+  const path = document.isUntitled || inside.startsWith('..') || isAbsolute(inside) ? document.fileName : inside;
+  const first = range.start.line + 1;
+  // A selection of whole lines ends at the start of the next one.
+  const last = range.end.character === 0 ? range.end.line : range.end.line + 1;
+  const place = `${path}:${first}${last > first ? `-${last}` : ''}`;
+  const code = fenced(document.getText(range).replaceAll('\r\n', '\n'), document.languageId);
+  if (!problem) return `${place}\n${code}`;
+  const source = problem.source ? ` from ${problem.source}` : '';
+  return `${vscode.DiagnosticSeverity[problem.severity]}${source} at ${place}: ${problem.message}\n${code}`;
+}
+
+function wholeLines(document: vscode.TextDocument, { start, end }: vscode.Range): vscode.Range {
+  return document.lineAt(start).range.union(document.lineAt(end).range);
+}

@@ -1,0 +1,76 @@
+import { expect, test } from 'vitest';
+import { itemsOf } from '../../../src/common/items';
+import { excerptOf } from '../../../src/webview/conversation/excerpt';
+import { Layout } from '../../../src/webview/conversation/rows';
+import { indexesOf } from '../../../src/webview/conversation/search';
+import { diffLines } from '../../../src/webview/ui/diff-lines';
+
+const reply = (id, more = {}) => ({ id, kind: 'assistant', text: id, ...more });
+const call = (id, name, input = {}, more = {}) => ({ id, kind: 'tool', name, input, ...more });
+const rowsOf = (...items) => new Layout().rowsOf(itemsOf(items));
+
+test('the work of parallel subagents follows each call', () => {
+  const rows = rowsOf(
+    call('a', 'Agent'),
+    call('b', 'Agent'),
+    call('b1', 'Read', {}, { parent: 'b' }),
+    call('a1', 'Agent', {}, { parent: 'a' }),
+    reply('a11', { parent: 'a1' }),
+    reply('stray', { parent: 'not loaded' }),
+  );
+  expect(rows.map(({ parents, key }) => [...parents, key].join('/'))).toEqual([
+    'a',
+    'a/a1',
+    'a/a1/a11',
+    'b',
+    'b/b1',
+    'stray',
+  ]);
+  expect(rows[0].steps).toBe(1);
+});
+
+test('a run of task calls is one checklist, and a later call shows the list as it is then', () => {
+  const created = (id) =>
+    call(`c${id}`, 'TaskCreate', { subject: `Task ${id}` }, { result: { text: `Task #${id} created` } });
+  const rows = rowsOf(
+    created(1),
+    created(2),
+    reply('text'),
+    call('u1', 'TaskUpdate', { taskId: '1', status: 'completed' }),
+    call('u2', 'TaskUpdate', { taskId: '2', status: 'deleted' }),
+    call('unknown', 'TaskUpdate', { taskId: '9', status: 'completed' }),
+    call('malformed', 'TodoWrite', { todos: 'none' }),
+  );
+  expect(rows.map(({ key, todos }) => todos?.map(({ text, status }) => `${text} ${status}`) ?? key)).toEqual([
+    ['Task 1 pending', 'Task 2 pending'],
+    'text',
+    ['Task 1 completed'],
+    'unknown',
+    'malformed',
+  ]);
+});
+
+test('long output folds, unfolds up to a bound, and goes to what Find is at', () => {
+  const text = Array.from({ length: 100_000 }, (_, i) => `line ${i}`).join('\n');
+  const lines = (...args) => excerptOf(text, ...args).text.split('\n');
+  expect(excerptOf('short\n', false)).toEqual({ text: 'short', isPartial: false });
+  expect(lines(false)).toEqual(text.split('\n', 12));
+  expect(lines(true)).toEqual(text.split('\n', 1000));
+  expect(lines(false, { query: 'LINE 9999', nth: 3 }).slice(0, 2)).toEqual(['…', 'line 99992']);
+});
+
+test('a query is plain text', () => {
+  expect(indexesOf('a.b axb (É) 😀', '.')).toEqual([1]);
+  expect(indexesOf('a.b axb (É) 😀', '(é) 😀')).toEqual([8]);
+});
+
+test('a diff numbers its lines, skips what is far from a change, and ignores line endings', () => {
+  const lines = Array.from({ length: 20 }, (_, i) => `l${i + 1}`);
+  const diff = diffLines(lines.join('\r\n'), ['new', ...lines.slice(0, -1)].join('\n'));
+  expect(diff.filter(({ kind }) => kind !== 'same')).toEqual([
+    { kind: 'added', text: 'new', number: 1 },
+    { kind: 'gap', text: '⋯' },
+    { kind: 'removed', text: 'l20', number: 20 },
+  ]);
+  expect(diff).toHaveLength(9);
+});
