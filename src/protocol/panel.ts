@@ -60,7 +60,6 @@ const ACTIONS = [
   'trust',
   'reconnect',
   'history',
-  'changes',
   'pickModel',
   'pickMode',
 ] as const;

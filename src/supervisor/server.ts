@@ -7,10 +7,11 @@ import { locateClaude } from './claude/locate';
 import type { HandlerContext } from './handlers/context';
 import { serveDirect } from './handlers/direct';
 import { serveSessions } from './handlers/sessions';
+import { serveHistory } from './history/handlers';
 import { stop } from './sessions/operations';
 import type { Registry } from './sessions/registry';
 
-const HANDLERS: ((context: HandlerContext) => void)[] = [serveSessions, serveDirect];
+const HANDLERS: ((context: HandlerContext) => void)[] = [serveSessions, serveDirect, serveHistory];
 
 /** Serves one client, whose link has proven the token. */
 export function serveClient(link: Link, registry: Registry, claim: SupervisorClaim, exit: () => void): void {

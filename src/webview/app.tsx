@@ -15,7 +15,7 @@ export function App(): VNode {
       {session ? <Conversation session={session} /> : <div class="conversation" />}
       <div class="column dock">
         <Banners facts={now} />
-        <Composer session={session} trusted={now.trusted} />
+        {(session?.kind ?? 'direct') === 'direct' && <Composer session={session} trusted={now.trusted} />}
       </div>
       <div class="for-screen-readers" role="status">
         {session && `Claude: ${STATUS_LABELS[session.status]}`}

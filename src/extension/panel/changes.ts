@@ -7,8 +7,10 @@ import { RewindFiles } from '../../protocol/direct';
 import { BelayError } from '../../protocol/errors';
 import { ListChangedFiles, type ChangedFile } from '../../protocol/history';
 import type { SessionView } from '../../protocol/session';
+import { confirm, withoutIcons } from '../messages';
+import { requireTrust } from '../workspace';
 import { columnBeside } from './editors';
-import { requireTrust, type Services } from './services';
+import type { Services } from './services';
 
 /** A dialog does not scroll. */
 const FILES_IN_DIALOG = 15;
@@ -18,8 +20,8 @@ export async function showChanges(services: Services, session: SessionView): Pro
   if (files.length === 0) return void vscode.window.showInformationMessage('This session has changed no files.');
   const choice = await vscode.window.showQuickPick(
     files.map((file) => ({
-      label: basename(file.path),
-      description: [relative(session.cwd, dirname(file.path)), file.change].filter(Boolean).join(' · '),
+      label: withoutIcons(basename(file.path)),
+      description: [withoutIcons(relative(session.cwd, dirname(file.path))), file.change].filter(Boolean).join(' · '),
       iconPath: new vscode.ThemeIcon(
         { added: 'diff-added', modified: 'diff-modified', deleted: 'diff-removed' }[file.change],
       ),
@@ -57,7 +59,7 @@ export async function offerRewind({ client }: Services, { id, cwd }: SessionView
   if (files.length > names.length) names.push(`and ${files.length - names.length} more`);
   const question = `Rewind ${plural(files.length, 'file')} (${lines}) to before this message?`;
   const detail = `${names.join('\n')}\n\nYour own later edits to these files go too. The conversation stays as it is.`;
-  if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Rewind'))) return;
+  if (!(await confirm(question, detail, 'Rewind'))) return;
   await rewind(false);
   void vscode.window.showInformationMessage(`Rewound ${plural(files.length, 'file')}.`);
 }

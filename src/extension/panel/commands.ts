@@ -1,6 +1,54 @@
 import * as vscode from 'vscode';
-import type { Services } from './services';
+import { BelayError } from '../../protocol/errors';
+import type { SessionView } from '../../protocol/session';
+import type { Answer } from '../../protocol/sessions';
+import { command } from '../messages';
+import { showChanges } from './changes';
+import { exportSession } from './export';
+import { forkSession, resumePast } from './history';
+import { parseProposalUri } from './proposal-files';
+import { addExcerpts, offerProblems, selectedExcerpts, type Excerpt } from './selection';
+import { sessionOf, type Services } from './services';
 
-export function registerPanelCommands({ panels }: Services): vscode.Disposable[] {
-  return [vscode.commands.registerCommand('belay.find', () => panels.lastUsed?.post({ type: 'find' }))];
+/** An id from a page, or a node of the tree. The palette and a tab's title bar name no session. */
+type Target = string | { session?: SessionView; folder?: string } | undefined;
+
+export function registerPanelCommands(services: Services): vscode.Disposable[] {
+  const { panels, proposals } = services;
+  const idOf = (target: Target): string | undefined => (typeof target === 'string' ? target : target?.session?.id);
+
+  const onSession = (name: string, act: (services: Services, session: SessionView) => unknown): vscode.Disposable =>
+    command(name, (target: Target) => {
+      const id = idOf(target) ?? panels.lastUsed?.id;
+      if (!id) throw new BelayError('Open a session first, or choose this from its menu in the Belay view.');
+      return act(services, sessionOf(services, id));
+    });
+
+  const onProposal = (name: string, answer: Answer): vscode.Disposable =>
+    command(name, (uri: vscode.Uri) => {
+      const { id, promptId } = parseProposalUri(uri);
+      return proposals.answer({ id, promptId, answer });
+    });
+
+  return [
+    onSession('belay.showChanges', showChanges),
+    onSession('belay.fork', forkSession),
+    onSession('belay.export', exportSession),
+    onSession('belay.renamePanel', (_, { id }) => vscode.commands.executeCommand('belay.rename', id)),
+    command('belay.find', () => panels.lastUsed?.post({ type: 'find' })),
+    command('belay.history', (target: Target) => {
+      const project = typeof target === 'object' ? target.folder : undefined;
+      const session = services.mirror.sessions.get(idOf(target) ?? panels.activeSessionId ?? '');
+      return resumePast(services, project ?? session?.folder);
+    }),
+    onProposal('belay.allowProposal', { behavior: 'allow' }),
+    onProposal('belay.denyProposal', { behavior: 'deny' }),
+    command('belay.addSelection', () => {
+      const editor = vscode.window.activeTextEditor;
+      if (!editor) throw new BelayError('Select something in an editor first.');
+      return addExcerpts(services, selectedExcerpts(editor));
+    }),
+    command('belay.addProblems', (excerpts: Excerpt[]) => addExcerpts(services, excerpts)),
+    offerProblems('belay.addProblems'),
+  ];
 }

@@ -7,6 +7,7 @@ import type { ParamsOf } from '../../protocol/request';
 import type { Prompt, ToolInput } from '../../protocol/session';
 import { AnswerPrompt } from '../../protocol/sessions';
 import type { Context } from '../context';
+import { requireTrust } from '../workspace';
 import {
   documentAt,
   parseProposalUri,
@@ -17,7 +18,7 @@ import {
   type ProposalRef,
 } from './proposal-files';
 import { inputFor, proposedFileOf, proposedText, withLf } from './proposed-text';
-import { requireTrust, sessionOf } from './services';
+import { sessionOf } from './services';
 
 const STORAGE_KEY = 'proposals';
 

@@ -24,11 +24,12 @@ import {
 } from '../../protocol/panel';
 import type { Request } from '../../protocol/request';
 import { AnswerPrompt } from '../../protocol/sessions';
-import { offerRewind, showChanges } from './changes';
+import { requireTrust } from '../workspace';
+import { offerRewind } from './changes';
 import { columnBeside, openFile } from './editors';
 import type { Panel } from './panel';
 import { pickMode, pickModel } from './pickers';
-import { requireTrust, sessionOf, type Services } from './services';
+import { sessionOf, type Services } from './services';
 
 type Route = (params: unknown, panel: Panel) => unknown;
 export type Routes = ReadonlyMap<string, Route>;
@@ -95,8 +96,6 @@ function runAction(services: Services, id: string, action: Action): unknown {
       return executeCommand('workbench.trust.manage');
     case 'reconnect':
       return services.mirror.start();
-    case 'changes':
-      return showChanges(services, sessionOf(services, id));
     case 'pickModel':
       return pickModel(services, sessionOf(services, id));
     case 'pickMode':

@@ -2,6 +2,8 @@
 import { isAbsolute, relative } from 'node:path';
 import * as vscode from 'vscode';
 import type { SessionView } from '../../protocol/session';
+import { currentSessions } from '../commands/target';
+import { realPath, workspaceFolders } from '../workspace';
 import { fenced } from './markdown';
 import type { Services } from './services';
 
@@ -16,10 +18,22 @@ export function selectedExcerpts({ document, selections }: vscode.TextEditor): E
   return selections.map((range) => ({ document, range: range.isEmpty ? wholeLines(document, range) : range }));
 }
 
-export function addExcerpts({ panels }: Services, { id, cwd }: SessionView, excerpts: Excerpt[]): void {
-  const text = `${excerpts.map((excerpt) => quote(excerpt, cwd)).join('\n\n')}\n`;
-  panels.open(id);
-  panels.get(id)?.post({ type: 'add', unsent: { draft: { text, images: [] }, outbox: [] } });
+export async function addExcerpts(services: Services, excerpts: Excerpt[]): Promise<void> {
+  const session = await recipient(services);
+  if (!session) return;
+  const text = `${excerpts.map((excerpt) => quote(excerpt, session.cwd)).join('\n\n')}\n`;
+  services.panels.open(session.id);
+  services.panels.get(session.id)?.post({ type: 'add', unsent: { draft: { text, images: [] }, outbox: [] } });
+}
+
+/** The session of the panel used last, else this workspace's newest Direct Session, else one that the user starts. */
+async function recipient(services: Services): Promise<SessionView | undefined> {
+  const find = async (): Promise<SessionView | undefined> => {
+    const direct = (await currentSessions(services)).filter(({ kind }) => kind === 'direct');
+    const shown = direct.find(({ id }) => id === services.panels.lastUsed?.id);
+    return shown ?? direct.findLast(({ folder }) => workspaceFolders().includes(folder));
+  };
+  return (await find()) ?? vscode.commands.executeCommand('belay.run').then(find);
 }
 
 /** Offers each problem under the cursor in the Quick Fix menu. */
@@ -43,7 +57,7 @@ export function offerProblems(command: string): vscode.Disposable {
 }
 
 function quote({ document, range, problem }: Excerpt, cwd: string): string {
-  const inside = relative(cwd, document.fileName);
+  const inside = relative(cwd, realPath(document.fileName));
   const path = document.isUntitled || inside.startsWith('..') || isAbsolute(inside) ? document.fileName : inside;
   const first = range.start.line + 1;
   // A selection of whole lines ends at the start of the next one.

@@ -1,7 +1,7 @@
-import * as vscode from 'vscode';
 import { BelayError } from '../../protocol/errors';
 import type { SessionView } from '../../protocol/session';
 import type { Context } from '../context';
+import { setting } from '../settings';
 import type { Documents } from './documents';
 import type { Panels } from './panels';
 import type { Proposals } from './proposals';
@@ -19,10 +19,6 @@ export function sessionOf({ mirror }: Context, id: string): SessionView {
   return session;
 }
 
-export function requireTrust(): void {
-  if (!vscode.workspace.isTrusted) throw new BelayError('Trust this workspace to steer Claude from it.');
-}
-
 export function masksSecrets(): boolean {
-  return vscode.workspace.getConfiguration('belay').get('maskSecrets', true);
+  return setting('maskSecrets', true);
 }

@@ -1,0 +1,16 @@
+import { realpathSync } from 'node:fs';
+import { ListChangedFiles, ListConversations } from '../../protocol/history';
+import { configDirOf } from '../claude/environment';
+import type { HandlerContext } from '../handlers/context';
+import { checkFolder } from '../sessions/launch';
+import { listChangedFiles } from './changed-files';
+import { listConversations } from './conversations';
+
+export function serveHistory({ peer, registry }: HandlerContext): void {
+  peer.link.handle(ListConversations, ({ folder }) => {
+    checkFolder(folder);
+    const real = realpathSync.native(folder);
+    return listConversations(configDirOf(peer.environment, real), real);
+  });
+  peer.link.handle(ListChangedFiles, ({ id }) => listChangedFiles(registry.find(id).record));
+}
