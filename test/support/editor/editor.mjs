@@ -3,7 +3,7 @@ import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createLauncher } from './launchers.mjs';
 import { Profile, QUIET_SETTINGS } from './profile.mjs';
-import { RESULTS, Window } from './window.mjs';
+import { GIVE_UP_MS, RESULTS, Window } from './window.mjs';
 
 const THEMES = {
   dark: 'Default Dark Modern',
@@ -74,10 +74,15 @@ export class Editor extends Window {
   }
 
   /** Opens another window of the same editor, and gives it. */
-  async openWindow(folder = this.#folder) {
+  openWindow(folder = this.#folder) {
+    return this.windowOpenedBy(() => this.#running.openWindow(folder));
+  }
+
+  async windowOpenedBy(action) {
+    const [page] = await Promise.all([this.page.context().waitForEvent('page', { timeout: GIVE_UP_MS }), action()]);
     const window = new Window();
     this.#otherWindows.push(window);
-    await window.attach(await this.#running.openWindow(folder));
+    await window.attach(page);
     return window;
   }
 

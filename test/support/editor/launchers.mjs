@@ -65,9 +65,8 @@ function desktopLauncher(profile) {
         // The desktop shows a folder in one window only; a workspace that holds the folder gets another.
         const workspace = join(profile.folder, `window-${app.windows().length}.code-workspace`);
         writeFileSync(workspace, JSON.stringify({ folders: path ? [{ path }] : [] }));
-        const handOver = () => promisify(execFile)(executable, [...args, workspace], { env });
-        const [page] = await Promise.all([app.waitForEvent('window'), handOver()]);
-        return page;
+        // A second instance hands its arguments to the first, and exits.
+        await promisify(execFile)(executable, [...args, workspace], { env });
       },
       async quit() {
         await app.close();

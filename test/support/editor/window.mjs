@@ -6,7 +6,7 @@ import { until } from '../until.mjs';
 export const RESULTS = join(ROOT, 'test-results');
 
 /** Only there to turn a hang into a failure that names what was missing. */
-const GIVE_UP_MS = 60_000;
+export const GIVE_UP_MS = 60_000;
 /** How long one try at a menu or the palette may take; the workbench closes them when anything takes the focus. */
 const ATTEMPT_MS = 3000;
 
@@ -178,7 +178,7 @@ export class Window {
   }
 
   async statusText() {
-    return (await this.statusItem().allInnerTexts()).join(' ').trim();
+    return (await this.statusItem().allInnerTexts()).join(' ').replace(/\s+/g, ' ').trim();
   }
 
   notification(text) {
