@@ -4,8 +4,9 @@ import { codeOf, messageOf, type ErrorCode } from '../protocol/errors';
 
 const INSTALL_PAGE = 'https://code.claude.com/docs/en/setup';
 
-const openSetting = (name: string) => (): unknown =>
-  vscode.commands.executeCommand('workbench.action.openSettings', name);
+/** In a remote window, a machine setting is only on the Remote tab. */
+const openSetting = (query: string) => (): unknown =>
+  vscode.commands.executeCommand(`workbench.action.open${vscode.env.remoteName ? 'Remote' : ''}Settings`, { query });
 
 /** The buttons that mend each cause. */
 const REMEDIES: Partial<Record<ErrorCode, Record<string, () => unknown>>> = {
