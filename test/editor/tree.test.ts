@@ -1,0 +1,148 @@
+// The tree, the status bar, and what "Run Claude here" says when it cannot.
+import { spawn } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { generationPath, readClaim } from '../../src/ipc/generations';
+import { Home } from '../../src/ipc/home';
+import { identify } from '../../src/ipc/processes';
+import { isRunning } from '../support/cleanup.mjs';
+import { test } from '../support/editor/fixtures';
+import { bash, pauseAt, say } from '../support/scripted-model.mjs';
+
+/** The tree as indented lines. */
+const outline = async (window) =>
+  (await window.treeRows()).map(({ level, label, description }) =>
+    `${'  '.repeat(level - 1)}${label} ${description && `(${description})`}`.trimEnd(),
+  );
+
+/**
+ * A new supervisor is normally up within a blink. This gives the next generation to a process that never answers,
+ * so that the outage lasts until the function it gives is called.
+ */
+async function beginOutage(box) {
+  const home = new Home(box.belayHome);
+  const claim = readClaim(home);
+  const silent = spawn(process.execPath, ['-e', 'process.stdin.resume()'], { env: box.env });
+  const next = { ...claim, generation: claim.generation + 1, process: await identify(silent.pid) };
+  writeFileSync(generationPath(home, next.generation), JSON.stringify(next));
+  process.kill(claim.process.pid, 'SIGKILL');
+  return () => silent.kill();
+}
+
+test('the tree and the status bar follow a session from its start until it is forgotten', async ({ box, editor }) => {
+  const thinking = pauseAt(1);
+  box.model.script('Tie in', [say('Checking the knot', thinking.before), bash('touch knot')], say('On belay'));
+  const expectSession = async (row, statusBar) => {
+    await expect.poll(() => outline(editor)).toEqual(['my projé', `  ${row}`]);
+    await expect.poll(() => editor.statusText()).toBe(statusBar);
+  };
+  await editor.open();
+  await editor.openView();
+
+  await editor.welcome().getByRole('button', { name: 'Run Claude here' }).click();
+  await expect
+    .poll(() => editor.quickPickLabels())
+    .toEqual(['Here in VS Code', 'In claude.ai / Desktop', 'In a terminal and on my phone', 'In a terminal']);
+  await editor.screenshot('tree-welcome');
+  await editor.pick('Here in VS Code');
+  await editor.pick('Ask first');
+  await editor.send('Tie in');
+  await expectSession('Tie in (Working)', '1 running');
+  thinking.release();
+  await expectSession('Tie in (Needs you)', '1 running 1 needs you');
+  await editor.prompt('touch knot').waitFor();
+  await editor.screenshot('tree-dark');
+  await editor.answerPrompt('touch knot', 'Allow');
+  await expectSession('Tie in (Idle)', '1 running');
+
+  const endOutage = await beginOutage(box);
+  await expectSession('Tie in (Idle)', 'Belay: reconnecting');
+  await editor.screenshot('tree-reconnecting');
+  endOutage();
+  await expectSession('Tie in (Idle)', '1 running');
+
+  const [first] = await box.json('ls');
+  expect(await editor.menuOf('Tie in')).toEqual(expect.arrayContaining(['Open', 'Restart', 'Stop', 'Kill', 'Forget']));
+  await editor.chooseFromMenu('Tie in', 'Stop');
+  await expectSession('Tie in (Stopped)', '');
+  expect(isRunning(first.pid)).toBe(false);
+  expect(await editor.menuOf('Tie in')).not.toContain('Stop');
+
+  // A new panel, so that the history cannot be left over from the old one.
+  await editor.runCommand('View: Close All Editors');
+  await editor.tab(/Tie in/).waitFor({ state: 'detached' });
+  await editor.chooseFromMenu('Tie in', 'Resume');
+  await expectSession('Tie in (Idle)', '1 running');
+  await editor.chooseFromMenu('Tie in', 'Open');
+  await editor.conversation().getByText('On belay').waitFor();
+  await editor.send('Climbing');
+  await editor.conversation().getByText('You said: Climbing').waitFor();
+  expect(JSON.stringify(box.model.requests.at(-1).messages)).toContain('On belay');
+
+  const { pid } = await box.session(first.id);
+  await editor.chooseFromMenu('Tie in', 'Forget');
+  await editor.dialog().getByRole('button', { name: 'Stop and Forget' }).click();
+  await editor.welcome().waitFor();
+  expect(await box.json('ls')).toEqual([]);
+  expect(isRunning(pid)).toBe(false);
+});
+
+test("another folder's session is in sight, and Open Folder goes there", async ({ box, editor }) => {
+  const id = await box.belay('new', box.makeFolder('home/far away'), '--name', '$(bug) <b>Far</b>');
+  await box.waitFor(id, 'idle');
+  await editor.open(box.project, { theme: 'light' });
+
+  await editor.statusItem().click();
+  await expect
+    .poll(() => outline(editor))
+    .toEqual(['my projé (No sessions)', 'far away (~)', '  $(bug) <b>Far</b> (Idle)']);
+  await editor.screenshot('tree-light');
+  const menu = await editor.menuOf('my projé');
+  expect(menu).toContain('Run Claude here');
+  expect(menu).not.toContain('Open Folder');
+
+  const there = await editor.windowOpenedBy(() => editor.chooseFromMenu('far away', 'Open Folder'));
+  await there.openView();
+  await expect.poll(() => outline(there)).toEqual(['far away', '  $(bug) <b>Far</b> (Idle)']);
+});
+
+test('an untrusted workspace can watch and stop a session, but start none', async ({ box, editor }) => {
+  await editor.open(box.project, { trust: false });
+  await editor.openView();
+  await editor.welcome().getByRole('button', { name: 'Manage Workspace Trust' }).waitFor();
+
+  await editor.runCommand('Belay: Run Claude here');
+  const refusal = editor.notification('trust the workspace first');
+  await refusal.getByRole('button', { name: 'Manage Trust' }).waitFor();
+  await editor.screenshot('tree-untrusted');
+  await refusal.getByRole('button', { name: 'Manage Trust' }).click();
+  await editor.page.getByText('You are in Restricted Mode').waitFor();
+  await editor.page.keyboard.press('Escape');
+  expect(await box.json('ls')).toEqual([]);
+
+  const id = await box.belay('new', '--name', 'From the shell');
+  await box.waitFor(id, 'idle');
+  await editor.chooseFromMenu('From the shell', 'Stop');
+  await expect.poll(() => outline(editor)).toContain('  From the shell (Stopped)');
+  await editor.chooseFromMenu('From the shell', 'Resume');
+  await refusal.waitFor();
+  expect((await box.session(id)).status).toBe('exited');
+});
+
+test('a missing claude is reported, with a button that opens its setting', async ({ box, editor }) => {
+  const nowhere = join(box.root, 'nowhere/claude');
+  await editor.open(box.project, { settings: { 'belay.claudePath': nowhere }, theme: 'light' });
+
+  await editor.runCommand('Belay: Run Claude here');
+  await editor.pick('Here in VS Code');
+  await editor.pick('Ask first');
+  const setPath = editor.notification(nowhere).getByRole('button', { name: 'Set Path' });
+  await setPath.waitFor();
+  await editor.screenshot('tree-claude-missing');
+  await setPath.click();
+
+  const setting = editor.page.getByRole('textbox', { name: 'belay.claudePath', exact: true });
+  expect(await setting.inputValue()).toBe(nowhere);
+  expect(await box.json('ls')).toEqual([]);
+});
