@@ -17,7 +17,9 @@ export const SIGNED_OUT = 'Claude Code is not signed in. Run "claude auth login"
 /** What `claude` puts in a reply's place when it resumes a turn that was cut off. */
 const FILLER = 'No response requested.';
 
+/** Throws for a message in an unknown shape, which is then passed over here rather than break every viewer. */
 export function put({ uuid, at, parent }: Origin, body: ItemBody, id = uuid): Change {
+  if (typeof (body.kind === 'tool' ? body.name : body.text) !== 'string') throw new TypeError('An item needs text.');
   return { op: 'put', item: { ...body, id, at, parent } satisfies Item };
 }
 

@@ -35,8 +35,12 @@ export interface Initialized {
 
 /** Undefined for a line that is not a message. */
 export function parseMessage(line: string): StreamMessage | undefined {
-  const message = parseJson(line) as { type?: unknown } | null | undefined;
-  return typeof message?.type === 'string' ? (message as StreamMessage) : undefined;
+  const message = parseJson(line) as Record<string, unknown> | null | undefined;
+  if (typeof message?.type !== 'string') return undefined;
+  // These two are stored and sent back, so an odd one would outlast its message.
+  if (typeof (message.session_id ?? '') !== 'string') return undefined;
+  if (message.type === 'control_request' && typeof message.request_id !== 'string') return undefined;
+  return message as StreamMessage;
 }
 
 export function contentOf(text: string, images: Image[] = []): Content {
