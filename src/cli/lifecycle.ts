@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import { formatEvents } from '../common/events';
-import { oneLine, revealInvisible } from '../common/text';
+import { codePointLabel, oneLine, revealInvisible } from '../common/text';
 import { subjectOf } from '../common/tools';
 import { within } from '../ipc/timing';
 import { BelayError } from '../protocol/errors';
@@ -111,7 +111,13 @@ function formatSessions(sessions: SessionView[]): string {
   if (sessions.length === 0) return 'No sessions. Start one with "belay new".\n';
   const header = ['ID', 'KIND', 'STATUS', 'NAME', 'FOLDER'];
   const rows = sessions.map(({ id, kind, status, exitCode, name, cwd }) => {
-    return [id, kind, exitCode === null ? status : `${status} (${exitCode})`, oneLine(name, 40), cwd];
+    return [
+      id,
+      kind,
+      exitCode === null ? status : `${status} (${exitCode})`,
+      oneLine(name, 40),
+      revealInvisible(cwd).replace(/[\t\n]/g, codePointLabel),
+    ];
   });
   const widths = header.map((_, column) => Math.max(...[header, ...rows].map((row) => row[column]?.length ?? 0)));
   const line = (row: string[]): string =>
