@@ -1,6 +1,8 @@
 // Finds `claude` where users really install it. An editor started from a dock has only the system's PATH.
 import { execFile } from 'node:child_process';
+import { createReadStream } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import which from 'which';
 import { listFolder, readText } from '../../ipc/files';
 import { BelayError } from '../../protocol/errors';
@@ -9,6 +11,10 @@ import { homeOf, pathVariableOf } from './environment';
 
 /** A login shell that takes longer is waiting for something that will not come. */
 const LOGIN_SHELL_MS = 5_000;
+const NODE_SHEBANG = '#!/usr/bin/env node';
+const SHIM = /\.(cmd|bat)$/i;
+/** Yarn's shim starts another shim. A longer chain than this is a loop. */
+const MAX_SHIMS = 3;
 
 export interface Program {
   /** As found, for the user to read. */
@@ -28,17 +34,15 @@ export async function locateClaude(environment: Environment, named: string, last
   const name = chosen || 'claude';
   if (/[\\/]/.test(name) && !isAbsolute(name)) throw missing(`"${name}" is a relative path. Give the whole path`);
 
-  const usual = usualFolders(environment);
   const found = isAbsolute(name)
     ? await which(name, { nothrow: true })
     : ((await find(name, path)) ??
       (lastUsed && !chosen ? await which(lastUsed, { nothrow: true }) : null) ??
-      (await find(name, await loginShellPath(environment))) ??
-      (await find(name, usual.join(delimiter))));
+      (await findOffPath(name, environment)));
   if (found) return asProgram(found, environment);
   if (chosen) throw missing(`There is no program at "${chosen}". Install Claude Code there, or correct the path`);
   throw missing(
-    `Claude Code was not found on PATH, on your login shell's PATH, or in ${usual.join(', ')}. Install it, or give its path`,
+    `Claude Code was not found on PATH, on your login shell's PATH, or in ${usualFolders(environment).join(', ')}. Install it, or give its path`,
   );
 }
 
@@ -56,6 +60,10 @@ async function find(name: string, path: string): Promise<string | null> {
     if (found) return found;
   }
   return null;
+}
+
+async function findOffPath(name: string, environment: Environment): Promise<string | null> {
+  return (await find(name, await loginShellPath(environment))) ?? find(name, usualFolders(environment).join(delimiter));
 }
 
 function usualFolders(environment: Environment): string[] {
@@ -80,21 +88,30 @@ function loginShellPath(environment: Environment): Promise<string> {
   });
 }
 
-async function asProgram(path: string, client: Environment): Promise<Program> {
-  // An npm install, as under nvm, starts with `env node` and needs the Node beside it.
-  const variable = pathVariableOf(client);
-  const folders = client[variable]?.split(delimiter) ?? [];
-  const needsFolder = !folders.includes(dirname(path)) && (await find('node', dirname(path)));
-  const environment = needsFolder ? { ...client, [variable]: [dirname(path), ...folders].join(delimiter) } : client;
-  if (!/\.(cmd|bat)$/i.test(path)) return { path, command: path, args: [], environment };
+async function asProgram(path: string, environment: Environment): Promise<Program> {
+  const variable = pathVariableOf(environment);
+  const folders = environment[variable] ?? '';
+  const target = behindShims(path);
+  const needsNode = target === path ? await isNodeScript(path) : !/\.exe$/i.test(target);
+  if (!needsNode) return { path, command: target, args: [], environment };
 
-  const target = shimTarget(readText(path) ?? '');
+  // The Node beside it, as under nvm, is the one that it was installed for.
+  const node = (await find('node', dirname(path) + delimiter + folders)) ?? (await findOffPath('node', environment));
+  if (!node) throw missing(`${path} needs Node, which was not found. Install Node, or give the path of another claude`);
+  const onPath = folders.split(delimiter).includes(dirname(node));
+  const withNode = onPath ? folders : [dirname(node), folders].filter(Boolean).join(delimiter);
+  return { path, command: node, args: [target], environment: { ...environment, [variable]: withNode } };
+}
+
+async function isNodeScript(path: string): Promise<boolean> {
+  return (await text(createReadStream(path, { end: NODE_SHEBANG.length - 1 }))) === NODE_SHEBANG;
+}
+
+function behindShims(path: string, depth = 0): string {
+  if (!SHIM.test(path)) return path;
+  const target = depth < MAX_SHIMS && shimTarget(readText(path) ?? '');
   if (!target) throw missing(`Belay cannot tell what ${path} starts. Give the path of claude.exe`);
-  const script = join(dirname(path), target);
-  if (/\.exe$/i.test(target)) return { path, command: script, args: [], environment };
-  const node = await find('node', environment[variable] ?? '');
-  if (!node) throw missing(`${path} needs Node, which is not on PATH. Install Node, or give the path of claude.exe`);
-  return { path, command: node, args: [script], environment };
+  return behindShims(join(dirname(path), target), depth + 1);
 }
 
 /** What a Windows `.cmd` shim of npm, pnpm or Yarn starts, relative to itself. Running the shim would need a shell. */
