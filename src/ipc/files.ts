@@ -1,9 +1,22 @@
 import { randomBytes } from 'node:crypto';
-import { linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  fsyncSync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { hasCode } from '../protocol/errors';
 
 export const PRIVATE_FILE = 0o600;
 export const PRIVATE_FOLDER = 0o700;
+
+type Content = string | Uint8Array;
 
 export function randomHex(bytes: number): string {
   return randomBytes(bytes).toString('hex');
@@ -11,6 +24,15 @@ export function randomHex(bytes: number): string {
 
 export function makePrivateFolder(path: string): void {
   mkdirSync(path, { recursive: true, mode: PRIVATE_FOLDER });
+}
+
+/** Where something is put together before it takes this name. */
+export function draftOf(path: string): string {
+  return `${path}.${randomHex(4)}.tmp`;
+}
+
+export function isDraft(name: string): boolean {
+  return /\.[0-9a-f]{8}\.tmp$/.test(name);
 }
 
 /** Creates the file whole or not at all. False when it exists: of many who race, exactly one gets true. */
@@ -25,17 +47,30 @@ export function createOnce(path: string, text: string): boolean {
 }
 
 /** Replaces the file so that a reader sees the old text or the new, never a part. */
-export function replaceFile(path: string, text: string, mode = PRIVATE_FILE): void {
-  publish(path, text, mode, renameSync);
+export function replaceFile(path: string, content: Content, mode = PRIVATE_FILE): void {
+  publish(path, content, mode, renameSync);
 }
 
-function publish(path: string, text: string, mode: number, move: (from: string, to: string) => void): void {
-  const draft = `${path}.${randomHex(4)}.tmp`;
+function publish(path: string, content: Content, mode: number, move: (from: string, to: string) => void): void {
+  const draft = draftOf(path);
   try {
-    writeFileSync(draft, text, { mode, flush: true });
+    writeFileSync(draft, content, { mode, flush: true });
     move(draft, path);
   } finally {
     rmSync(draft, { force: true });
+  }
+}
+
+/** A new file outlives a power cut only once its folder is synced. Windows has no such call, and no such need. */
+export function syncFolder(folder: string): void {
+  if (process.platform === 'win32') return;
+  const fd = openSync(folder, 'r');
+  try {
+    fsyncSync(fd);
+  } catch {
+    // Some network file systems refuse, and the file is worth saving all the same.
+  } finally {
+    closeSync(fd);
   }
 }
 

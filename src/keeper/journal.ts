@@ -1,5 +1,5 @@
-import { closeSync, fdatasyncSync, fsyncSync, ftruncateSync, openSync, readFileSync, rmSync, writeSync } from 'node:fs';
-import { PRIVATE_FILE, replaceFile } from '../ipc/files';
+import { closeSync, fdatasyncSync, ftruncateSync, openSync, readFileSync, rmSync, writeSync } from 'node:fs';
+import { PRIVATE_FILE, replaceFile, syncFolder } from '../ipc/files';
 import { segmentPath, type Segment } from '../ipc/run-files';
 import { formatFrame, JOURNAL_HEADER, parseFrames } from '../protocol/frames';
 
@@ -70,18 +70,5 @@ export class Journal {
     const text = JOURNAL_HEADER + kept.map(formatFrame).join('');
     replaceFile(path, text);
     return Buffer.byteLength(text);
-  }
-}
-
-/** A new file outlives a power cut only once its folder is synced. Windows has no such call, and no such need. */
-function syncFolder(folder: string): void {
-  if (process.platform === 'win32') return;
-  const fd = openSync(folder, 'r');
-  try {
-    fsyncSync(fd);
-  } catch {
-    // Some network file systems refuse, and the frames are worth saving all the same.
-  } finally {
-    closeSync(fd);
   }
 }

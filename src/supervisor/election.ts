@@ -12,6 +12,11 @@ import { identifySelf, isAlive } from '../ipc/processes';
 import { addressFor, removeAddress } from '../ipc/sockets';
 import type { Build } from '../protocol/supervisor';
 
+/** False once the state folder has been deleted or the claim damaged: there may be another supervisor by then. */
+export function holdsOffice(home: Home): boolean {
+  return readClaim(home)?.process.pid === process.pid;
+}
+
 /** Claims the next generation if the last one's owner is dead. Undefined when another process is the supervisor. */
 export async function standForElection(home: Home, build: Build): Promise<SupervisorClaim | undefined> {
   const last = highestGeneration(home);

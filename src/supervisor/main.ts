@@ -1,11 +1,10 @@
 // The supervisor: one detached process per user and machine, which makes every decision and can die at any moment.
 // Its only way to start is recovery.
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import initSqlJs from 'sql.js';
 import { en } from 'zod/locales';
 import { config } from 'zod/mini';
-import { generationPath, type SupervisorClaim } from '../ipc/generations';
+import type { SupervisorClaim } from '../ipc/generations';
 import { Home } from '../ipc/home';
 import { readBuild } from '../ipc/runtime';
 import { listen, removeAddress } from '../ipc/sockets';
@@ -13,17 +12,17 @@ import { pause } from '../ipc/timing';
 import { messageOf } from '../protocol/errors';
 import { Hello } from '../protocol/supervisor';
 import { DRIVERS } from './drivers';
-import { standForElection } from './election';
+import { holdsOffice, standForElection } from './election';
 import { setUpLog } from './log';
 import { Peers } from './peers';
 import { serveClient } from './server';
 import { findLostRecords } from './sessions/lost-records';
 import { Registry } from './sessions/registry';
-import { openDatabase } from './store/database';
+import { openDatabase, saveDatabase } from './store/database';
 import { Store } from './store/store';
 
 const IDLE_EXIT_MS = 5 * 60_000;
-const IDLE_CHECK_MS = 10_000;
+const IDLE_CHECK_MS = 5_000;
 /** Long enough for a last answer to leave. */
 const FAREWELL_MS = 20;
 /** A supervisor that cannot work stays this long to tell clients why, and then makes way for another try. */
@@ -35,7 +34,7 @@ async function main(): Promise<void> {
   if (!build) throw new Error(`${__dirname} is not a whole copy of Belay.`);
   const claim = await standForElection(home, build);
   if (!claim) return;
-  process.once('exit', () => removeAddress(claim.address));
+  process.once('exit', () => holdsOffice(home) && removeAddress(claim.address));
   console.log(`Supervisor ${build.version} is generation ${claim.generation}.`);
 
   let registry: Registry;
@@ -46,7 +45,7 @@ async function main(): Promise<void> {
   }
   await new Promise<void>((exit, fail) => {
     listen(claim.address, home.token(), (link) => serveClient(link, registry, claim, exit)).catch(fail);
-    whenUnneeded(registry, claim, exit);
+    whenUnneeded(registry, exit);
   });
   await pause(FAREWELL_MS);
   await registry.services.store.flush();
@@ -54,8 +53,12 @@ async function main(): Promise<void> {
 
 async function recover(home: Home, { generation }: SupervisorClaim): Promise<Registry> {
   const sql = await initSqlJs({ locateFile: (name) => join(__dirname, name) });
-  const { database, setAside } = await openDatabase(sql, home);
-  const store = new Store(home, database);
+  const { database, setAside } = openDatabase(sql, home);
+  const store = new Store(database, () => {
+    // Every launch saves first, so a supervisor that has been replaced can neither start an agent nor undo a record.
+    if (!holdsOffice(home)) process.exit(0);
+    saveDatabase(home, database);
+  });
   const { records, unreadable } = store.readSessions();
   const lost = await findLostRecords(home, records);
   for (const record of lost) store.putSession(record);
@@ -88,7 +91,7 @@ async function refuse(home: Home, claim: SupervisorClaim, error: unknown): Promi
   await pause(REFUSING_MS);
 }
 
-function whenUnneeded(registry: Registry, claim: SupervisorClaim, exit: () => void): void {
+function whenUnneeded(registry: Registry, exit: () => void): void {
   const { home, peers } = registry.services;
   let idleMs = 0;
   peers.onLeave(() => (idleMs = 0));
@@ -96,8 +99,7 @@ function whenUnneeded(registry: Registry, claim: SupervisorClaim, exit: () => vo
     const needed =
       peers.all.size > 0 || registry.restarts.any || registry.all().some(({ phase }) => phase.is !== 'ended');
     idleMs = needed ? 0 : idleMs + IDLE_CHECK_MS;
-    // With its claim gone, the state folder has been deleted, and a new one may have a supervisor of its own.
-    if (idleMs >= IDLE_EXIT_MS || !existsSync(generationPath(home, claim.generation))) exit();
+    if (idleMs >= IDLE_EXIT_MS || !holdsOffice(home)) exit();
   }, IDLE_CHECK_MS);
 }
 

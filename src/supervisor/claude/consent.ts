@@ -1,9 +1,8 @@
 // Trust and Remote Control consent, which `claude` keeps in a file that it and the user both edit.
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { lock } from 'proper-lockfile';
-import writeFileAtomic from 'write-file-atomic';
-import { makePrivateFolder, PRIVATE_FILE, readText } from '../../ipc/files';
+import { makePrivateFolder, readText, replaceFile } from '../../ipc/files';
 import { BelayError, messageOf } from '../../protocol/errors';
 import type { Environment } from '../../protocol/supervisor';
 import { homeOf } from './environment';
@@ -49,7 +48,8 @@ export async function recordConsent(environment: Environment, folder: string, re
     }
     if (remoteControl) config.remoteDialogSeen = true;
     if (JSON.stringify(config) === before) return;
-    await writeFileAtomic(path, formatLike(text ?? '', config), text === undefined ? { mode: PRIVATE_FILE } : {});
+    if (text === undefined) replaceFile(path, formatLike('', config));
+    else replaceFile(realpathSync(path), formatLike(text, config), statSync(path).mode);
   } finally {
     await release();
   }

@@ -2,8 +2,7 @@
 import { readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Database, SqlJsStatic } from 'sql.js';
-import writeFileAtomic from 'write-file-atomic';
-import { ifExists, makePrivateFolder, PRIVATE_FILE } from '../../ipc/files';
+import { ifExists, makePrivateFolder, replaceFile, syncFolder } from '../../ipc/files';
 import type { Home } from '../../ipc/home';
 import { BelayError, messageOf } from '../../protocol/errors';
 import { MIGRATIONS } from './migrations';
@@ -14,7 +13,7 @@ export interface OpenedDatabase {
   setAside?: string;
 }
 
-export async function openDatabase(sql: SqlJsStatic, home: Home, migrations = MIGRATIONS): Promise<OpenedDatabase> {
+export function openDatabase(sql: SqlJsStatic, home: Home, migrations = MIGRATIONS): OpenedDatabase {
   const bytes = ifExists(() => readFileSync(home.database));
   // sql.js would change the bytes that it is given, and the backup needs them as they are.
   const database = new sql.Database(bytes && new Uint8Array(bytes));
@@ -22,7 +21,7 @@ export async function openDatabase(sql: SqlJsStatic, home: Home, migrations = MI
   if (version === undefined) {
     const setAside = `${home.database}.damaged-${Date.now()}`;
     renameSync(home.database, setAside);
-    return { ...(await openDatabase(sql, home, migrations)), setAside };
+    return { ...openDatabase(sql, home, migrations), setAside };
   }
   if (version > migrations.length) {
     throw new BelayError(
@@ -32,10 +31,13 @@ export async function openDatabase(sql: SqlJsStatic, home: Home, migrations = MI
   }
   if (version === migrations.length) return { database };
   try {
-    if (bytes) await backUp(home, bytes, version);
     for (const migration of migrations.slice(version)) database.exec(migration);
     database.exec(`PRAGMA user_version = ${migrations.length}`);
-    if (bytes) await saveDatabase(home, database);
+    // Until here only the copy in memory has changed, so a migration that fails at every start leaves no pile of backups.
+    if (bytes) {
+      backUp(home, bytes, version);
+      saveDatabase(home, database);
+    }
   } catch (error) {
     throw new BelayError(
       `${home.database} could not be upgraded from schema ${version} (${messageOf(error)}). ` +
@@ -45,8 +47,9 @@ export async function openDatabase(sql: SqlJsStatic, home: Home, migrations = MI
   return { database };
 }
 
-export function saveDatabase(home: Home, database: Database): Promise<void> {
-  return writeFileAtomic(home.database, Buffer.from(database.export()), { mode: PRIVATE_FILE });
+export function saveDatabase(home: Home, database: Database): void {
+  replaceFile(home.database, database.export());
+  syncFolder(home.root);
 }
 
 /** Undefined for a damaged file. Belay never saves one without a schema, so version 0 is damage too. */
@@ -59,7 +62,8 @@ function soundVersion(database: Database): number | undefined {
   }
 }
 
-function backUp(home: Home, bytes: Buffer, version: number): Promise<void> {
+function backUp(home: Home, bytes: Buffer, version: number): void {
   makePrivateFolder(home.backups);
-  return writeFileAtomic(join(home.backups, `belay-v${version}-${Date.now()}.db`), bytes, { mode: PRIVATE_FILE });
+  replaceFile(join(home.backups, `belay-v${version}-${Date.now()}.db`), bytes);
+  syncFolder(home.backups);
 }

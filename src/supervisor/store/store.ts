@@ -1,11 +1,10 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Database, SqlValue } from 'sql.js';
 import { Emitter } from '../../common/emitter';
 import { parseJson } from '../../ipc/files';
-import type { Home } from '../../ipc/home';
 import { BelayError, messageOf } from '../../protocol/errors';
 import type { SessionEvent } from '../../protocol/sessions';
 import { Settings } from '../../protocol/settings';
-import { saveDatabase } from './database';
 import { SessionRecord } from './record';
 
 /** Every save rewrites the whole file, so the history is kept short. */
@@ -21,13 +20,13 @@ export class Store {
   failure: string | undefined;
   private readonly failureChanged = new Emitter();
   readonly onFailureChange = this.failureChanged.on;
-  private saving: Promise<unknown> = Promise.resolve();
   private nextSave: Promise<void> | undefined;
   private retry: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly home: Home,
     private readonly database: Database,
+    /** Makes the database durable, or throws. */
+    private readonly persist: () => void,
   ) {
     const stored = this.rows("SELECT value FROM settings WHERE name = 'machine'")[0]?.[0];
     this.settings = Settings.safeParse(parseJson(String(stored))).data ?? Settings.parse({});
@@ -80,14 +79,12 @@ export class Store {
     void this.trySave();
   }
 
-  /** Settles once all changes so far are durable. Callers that come during a write share the next one. */
+  /** Settles once all changes so far are durable. Callers in one turn of the event loop share a write. */
   save(): Promise<void> {
-    this.nextSave ??= this.saving.then(() => {
+    return (this.nextSave ??= setImmediate().then(() => {
       this.nextSave = undefined;
-      return this.write();
-    });
-    this.saving = this.nextSave.catch(() => undefined);
-    return this.nextSave;
+      this.write();
+    }));
   }
 
   /** For what must go on with a full disk. A failure shows in `failure`, and is tried again. */
@@ -97,13 +94,13 @@ export class Store {
 
   /** Settles when no save is under way. */
   async flush(): Promise<void> {
-    await this.saving;
+    await this.nextSave?.catch(() => undefined);
   }
 
-  private async write(): Promise<void> {
+  private write(): void {
     clearTimeout(this.retry);
     try {
-      await saveDatabase(this.home, this.database);
+      this.persist();
       this.setFailure(undefined);
     } catch (error) {
       const failure = `Belay could not save its records (${messageOf(error)}). Free some disk space.`;

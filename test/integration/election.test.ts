@@ -1,0 +1,60 @@
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { expect } from 'vitest';
+import { generationPath } from '../../src/ipc/generations';
+import { claimOf, homeOf, supervisorPids } from '../support/behind';
+import { isRunning } from '../support/cleanup.mjs';
+import { test } from '../support/fixtures';
+import { until } from '../support/until.mjs';
+
+/** Starts ten clients at once, and gives the one supervisor that they must all have got. */
+async function stampede(box) {
+  const [first, ...others] = await Promise.all(Array.from({ length: 10 }, () => box.json('status')));
+  expect(others).toEqual(Array(9).fill(first));
+  await until(() => supervisorPids(box).join() === `${first.pid}`);
+  return first;
+}
+
+test('ten clients at once get one supervisor: at first, after a kill, and after a power cut', async ({ box }) => {
+  expect((await stampede(box)).generation).toBe(1);
+  await box.killSupervisor();
+  expect((await stampede(box)).generation).toBe(2);
+
+  await box.killSupervisor();
+  writeFileSync(generationPath(homeOf(box), 2), '\0\0\0');
+  expect((await stampede(box)).generation).toBe(3);
+  const claims = readdirSync(homeOf(box).run).filter((name) => /^generation|\.sock$/.test(name));
+  expect(claims.sort()).toEqual(['generation-3.json', 's3.sock']);
+});
+
+test('a claim whose pid has gone to another process is passed over, and that process is left alone', async ({
+  box,
+}) => {
+  await box.killSupervisor();
+  const claim = claimOf(box);
+  const reused = { ...claim, process: { ...claim.process, pid: process.pid } };
+  writeFileSync(generationPath(homeOf(box), 1), JSON.stringify(reused));
+  expect((await box.json('status')).generation).toBe(2);
+});
+
+test('a supervisor whose claim was damaged makes way, and never writes over its successor', async ({ box }) => {
+  const id = await box.start('hello');
+  const before = await box.waitFor(id, 'idle');
+  const old = await box.connect();
+  const { pid } = await old.supervisor();
+  writeFileSync(generationPath(homeOf(box), 1), '{"process":');
+
+  const other = await box.belay('new');
+  await old.call({ method: 'session/rename', deadlineMs: 60_000 }, { id, name: 'stale' }).catch(() => undefined);
+  await until(() => !isRunning(pid));
+  await box.killSupervisor();
+  expect(await box.session(id)).toEqual(before);
+  expect((await box.json('events', other)).length).toBeGreaterThan(0);
+});
+
+test('a supervisor whose state folder was deleted ends, and leaves the new one its socket', async ({ box }) => {
+  const old = await box.json('status');
+  rmSync(box.belayHome, { recursive: true });
+  const fresh = await box.json('status');
+  await until(() => !isRunning(old.pid));
+  expect(await box.json('status')).toEqual(fresh);
+});

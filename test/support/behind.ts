@@ -1,0 +1,32 @@
+// Ways to the parts of a sandbox's Belay that no command shows.
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { readClaim } from '../../src/ipc/generations';
+import { Home } from '../../src/ipc/home';
+import { connect } from '../../src/ipc/sockets';
+import type { Box } from './box';
+import { processesOf } from './cleanup.mjs';
+
+export const homeOf = (box: Box) => new Home(box.belayHome);
+
+/** The highest claim, read without starting a supervisor. */
+export const claimOf = (box: Box) => readClaim(homeOf(box))!;
+
+export function supervisorPids(box: Box) {
+  return processesOf(box.root).flatMap(({ pid, text }) => (text.includes('supervisor.js') ? pid : []));
+}
+
+/** Of a session that has had one run. */
+export function keeperAddress(box: Box, id: string) {
+  return JSON.parse(readFileSync(join(box.runFolders(id)[0], 'claim.json'), 'utf8')).address;
+}
+
+export function linkToKeeper(box: Box, id: string) {
+  return connect(keeperAddress(box, id), homeOf(box).token(), 'the keeper');
+}
+
+/** Everything under a folder, as whole paths. */
+export function pathsUnder(folder: string) {
+  const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
+  return names.map((name) => join(folder, name));
+}
