@@ -1,8 +1,11 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, statSync } from 'node:fs';
 import { homedir, hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import { BelayError, messageOf } from '../protocol/errors';
-import { createOnce, listFolder, makePrivateFolder, PRIVATE_FOLDER, randomHex, readText } from './files';
+import { createOnce, ifExists, listFolder, makePrivateFolder, PRIVATE_FOLDER, randomHex, readText } from './files';
+
+/** Marks a folder such as /tmp, which must never be made private. */
+const STICKY_BIT = 0o1000;
 
 /** The state folder, and where each thing is in it. */
 export class Home {
@@ -33,12 +36,13 @@ export class Home {
 
   prepare(): void {
     try {
+      if (ifExists(() => statSync(this.root).mode & STICKY_BIT)) throw new Error('it is shared with other users');
       for (const folder of [this.sessions, this.logs, this.run, this.runtime]) makePrivateFolder(folder);
       chmodSync(this.root, PRIVATE_FOLDER);
     } catch (error) {
       throw new BelayError(
         `Belay cannot use its state folder ${this.root} (${messageOf(error)}). ` +
-          'Make it a folder that you can write to, or point BELAY_HOME at one.',
+          'Make it a folder of your own that you can write to, or point BELAY_HOME at one.',
       );
     }
   }

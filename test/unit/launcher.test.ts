@@ -1,0 +1,30 @@
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { launcherScript } from '../../src/client/install';
+
+test.skipIf(process.platform === 'win32').for([
+  ['the recorded Node', process.execPath, '/nowhere'],
+  ["PATH's when that is gone", '/pruned/node', dirname(process.execPath)],
+])('the launcher passes odd paths and arguments on as they are, to %s', ([, node, PATH]) => {
+  const home = mkdtempSync(join(tmpdir(), `belay it's "$HOME" \`é\` \\ `));
+  onTestFinished(() => rmSync(home, { recursive: true }));
+  const [launcher, cli] = [join(home, 'belay'), join(home, 'cli.js')];
+  const report = '[process.env.BELAY_HOME, process.env.ELECTRON_RUN_AS_NODE, ...process.argv.slice(2)]';
+  writeFileSync(cli, `console.log(JSON.stringify(${report}))`);
+  writeFileSync(launcher, launcherScript('linux', home, node, cli), { mode: 0o700 });
+  const output = execFileSync(launcher, ['a b', '', '*'], { env: { PATH }, encoding: 'utf8' });
+  expect(JSON.parse(output)).toEqual([home, '1', 'a b', '', '*']);
+});
+
+test('the Windows launcher quotes its paths and keeps a percent sign literal', () => {
+  const lines = launcherScript('win32', 'C:\\100% & é', 'C:\\VS Code\\Code.exe', 'C:\\100% & é\\cli.js').split('\r\n');
+  expect(lines.slice(-4)).toEqual([
+    'set ELECTRON_RUN_AS_NODE=1',
+    'set "BELAY_HOME=C:\\100%% & é"',
+    '"C:\\VS Code\\Code.exe" "C:\\100%% & é\\cli.js" %*',
+    '',
+  ]);
+});

@@ -1,0 +1,75 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { expect, onTestFinished, test } from 'vitest';
+import { identify, isAlive, processTable, signalProcess, withDescendants } from '../../src/ipc/processes';
+import { parsePs, pidsWith } from '../../src/ipc/processes/darwin';
+import { parseStat } from '../../src/ipc/processes/linux';
+import { parseRows } from '../../src/ipc/processes/windows';
+
+const stat = (name, state, threads = 1) =>
+  `42 (${name}) ${state} 7 42 42 0 -1 4194304 81 0 0 0 0 0 0 0 20 0 ${threads} 0 98765 3207168 250 1844 0 0\n`;
+
+test('/proc: a name may hold anything, and a zombie is gone once its last thread is', () => {
+  const info = { pid: 42, parent: 7, start: 'boot:98765', residentBytes: 250 * 4096 };
+  for (const name of ['node', 'a) Z 1 (b', 'two\nlines']) expect(parseStat(stat(name, 'S'), 'boot')).toEqual(info);
+  expect(parseStat(stat('node', 'Z', 5), 'boot')).toEqual(info);
+  for (const gone of [stat('node', 'Z'), stat('node', 'X'), '']) expect(parseStat(gone, 'boot')).toBeUndefined();
+});
+
+test('ps: padded columns, zombies and environments', () => {
+  const output = '    1     0  13120 Ss   Mon Jan  5 10:00:40 2026\n  512     1      0 Z+   Mon Jan  5 10:01:00 2026\n';
+  expect(parsePs(output)).toEqual([
+    { pid: 1, parent: 0, residentBytes: 13120 * 1024, start: 'Mon Jan 5 10:00:40 2026' },
+  ]);
+  const commands = [
+    '  7 sleep 9 BELAY_RUN=ab',
+    '  8 sh BELAY_RUN=abc X=1',
+    '  9 sh OLD_BELAY_RUN=ab',
+    ' 10 x BELAY_RUN=ab Y=2',
+  ];
+  expect([...pidsWith(commands.join('\n'), 'BELAY_RUN=ab')]).toEqual([7, 10]);
+});
+
+test.skipIf(process.platform === 'win32')("ps: this machine's own output", () => {
+  const output = execFileSync('ps', ['-p', `${process.pid}`, '-o', 'pid=,ppid=,rss=,stat=,lstart='], {
+    encoding: 'utf8',
+  });
+  expect(parsePs(output)).toMatchObject([
+    { pid: process.pid, parent: process.ppid, start: expect.stringMatching(/\d{4}/) },
+  ]);
+});
+
+test('PowerShell: a parent that is younger than its child is another process', () => {
+  const rows = parseRows(
+    '4 0 100 134120000000000001\r\n8 4 200 134120000000000002\r\n12 8 300 134120000000000001\r\n\r\n',
+  );
+  expect(rows).toEqual([
+    { pid: 4, parent: 0, residentBytes: 100, start: '134120000000000001' },
+    { pid: 8, parent: 4, residentBytes: 200, start: '134120000000000002' },
+    { pid: 12, parent: 0, residentBytes: 300, start: '134120000000000001' },
+  ]);
+});
+
+test('descendants are followed only from a root with the recorded start', () => {
+  const all = [
+    [-1, 0],
+    [-2, -1],
+    [-3, -2],
+    [-4, 0],
+  ].map(([pid, parent]) => ({ pid, parent, start: 'a', residentBytes: 0 }));
+  expect(withDescendants(all, [{ pid: -1, start: 'a' }])).toEqual(all.slice(0, 3));
+  expect(withDescendants(all, [{ pid: -1, start: 'b' }])).toEqual([]);
+});
+
+test('a real process is listed, and is signalled only under its own start time', async () => {
+  const child = spawn(process.execPath, ['-e', 'process.stdin.resume()'], { env: {} });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  const id = (await identify(child.pid!))!;
+  expect(await processTable.list()).toContainEqual(expect.objectContaining({ ...id, parent: process.pid }));
+
+  const exit = once(child, 'exit');
+  await signalProcess({ ...id, start: 'earlier' }, 'SIGKILL');
+  await signalProcess(id, 'SIGTERM');
+  expect(await exit).toEqual([null, 'SIGTERM']);
+  expect([await isAlive(id), await identify(0), await identify(-1)]).toEqual([false, undefined, undefined]);
+});
