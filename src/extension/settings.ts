@@ -12,7 +12,7 @@ export function changeSetting(name: string, value: unknown): Thenable<void> {
 
 export function introduce(): Introduction {
   const environment = { ...process.env, ...setting<Environment>('environment', {}) } as Environment;
-  const claudePath = setting('claudePath', '');
+  const claudePath = setting<string>('claudePath', '');
   if (claudePath) delete environment.BELAY_CLAUDE;
   const settings = {
     claudePath,

@@ -85,8 +85,13 @@ export class Box extends Sandbox {
     return until(() => parseInt(this.read(path)));
   }
 
-  async dispose() {
+  /** Closes this process's clients, which would otherwise start a supervisor with the test runner's environment. */
+  disconnect() {
     for (const client of this.clients) client.dispose();
+  }
+
+  async dispose() {
+    this.disconnect();
     await super.dispose();
   }
 }

@@ -26,6 +26,8 @@ export function scriptedEnvironment({ home, belayHome, temp, model }) {
     ANTHROPIC_BASE_URL: model.url,
     ANTHROPIC_AUTH_TOKEN: 'scripted',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    // The terminal interface would otherwise try to download a plugin marketplace.
+    CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1',
     DISABLE_AUTOUPDATER: '1',
   };
 }

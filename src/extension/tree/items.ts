@@ -16,13 +16,13 @@ export function itemOf(node: Node): vscode.TreeItem {
     case 'conversation': {
       const { conversationId, name, status } = node.conversation;
       const id = `${node.session.id}:${conversationId}`;
-      return {
+      return treeItem({
         id,
         label: name,
         description: STATUS_LABELS[status],
         iconPath: iconOf(status),
         contextValue: 'conversation',
-      };
+      });
     }
   }
 }
@@ -37,7 +37,7 @@ export function shortPath(path: string): string {
 }
 
 function projectItem({ folder, inWorkspace, sessions }: ProjectNode): vscode.TreeItem {
-  return {
+  return treeItem({
     id: folder,
     label: basename(folder) || folder,
     description: inWorkspace ? (sessions.length === 0 ? 'No sessions' : undefined) : shortPath(dirname(folder)),
@@ -45,12 +45,12 @@ function projectItem({ folder, inWorkspace, sessions }: ProjectNode): vscode.Tre
     iconPath: new vscode.ThemeIcon(inWorkspace ? 'root-folder' : 'folder'),
     collapsibleState: sessions.length > 0 ? Expanded : None,
     contextValue: inWorkspace ? 'project open' : 'project elsewhere',
-  };
+  });
 }
 
 function sessionItem(session: SessionView): vscode.TreeItem {
   const description = describeSession(session);
-  return {
+  return treeItem({
     id: session.id,
     label: session.name,
     description,
@@ -60,11 +60,15 @@ function sessionItem(session: SessionView): vscode.TreeItem {
     contextValue: traitsOf(session),
     accessibilityInformation: { label: `${session.name}, ${description}` },
     command: { command: 'belay.open', title: 'Open', arguments: [session.id] },
-  };
+  });
 }
 
 /** A plain string, so that nothing in a name or an error can be markup. */
 function tooltipOf({ id, name, kind, status, pid, cwd, error }: SessionView): string {
   const facts = [KIND_LABELS[kind], STATUS_LABELS[status], `id ${id}`, pid !== null && `pid ${pid}`];
   return [name, facts.filter(Boolean).join(' · '), cwd, error].filter(Boolean).join('\n');
+}
+
+function treeItem(fields: Partial<vscode.TreeItem>): vscode.TreeItem {
+  return Object.assign(new vscode.TreeItem(''), fields);
 }

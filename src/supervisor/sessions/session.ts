@@ -20,6 +20,8 @@ import { describeExit } from './verdicts';
 
 /** The transcript has the older history; these are kept for what it lacks. */
 const KEPT_RUNS = 3;
+/** A bridge goes through conversations without end, and every save writes their ids. */
+const KEPT_CONVERSATIONS = 200;
 /** Nothing tells of an orphan's end, since it is nobody's child. */
 const ORPHAN_CHECK_MS = 2_000;
 
@@ -173,7 +175,11 @@ export class Session {
     const { conversationIds } = this.record;
     if (name && !this.record.name) void this.update({ name });
     if (conversationId && conversationId !== conversationIds.at(-1)) {
-      void this.update({ conversationIds: [...conversationIds.filter((id) => id !== conversationId), conversationId] });
+      void this.update({
+        conversationIds: [...conversationIds.filter((id) => id !== conversationId), conversationId].slice(
+          -KEPT_CONVERSATIONS,
+        ),
+      });
     }
   }
 

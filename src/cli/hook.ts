@@ -1,0 +1,59 @@
+// What `claude` runs as its hooks. Whatever goes wrong, they print nothing and succeed.
+import { createHash, randomUUID } from 'node:crypto';
+import { readFileSync, renameSync } from 'node:fs';
+import { json } from 'node:stream/consumers';
+import type { HookInput } from '@anthropic-ai/claude-agent-sdk';
+import { nameFrom } from '../common/text';
+import { editedFileOf } from '../common/tools';
+import { Home } from '../ipc/home';
+import { connect } from '../ipc/sockets';
+import type { HookReport } from '../protocol/hook';
+import { AwaitReply, Post } from '../protocol/keeper';
+import type { ToolInput } from '../protocol/session';
+
+/** `hook report ADDRESS` or `hook recap FILE`. Returns what to print. */
+export async function runHook([job, target = '']: string[]): Promise<string> {
+  try {
+    const input = (await json(process.stdin)) as HookInput;
+    return job === 'recap' ? takeRecap(target) : await report(target, input);
+  } catch {
+    return '';
+  }
+}
+
+async function report(address: string, input: HookInput): Promise<string> {
+  const link = await connect(address, Home.locate().token(), 'the keeper');
+  const id = randomUUID();
+  const wantsReply = input.hook_event_name === 'PermissionRequest';
+  await link.call(Post, { id, data: JSON.stringify(reportOf(input)), wantsReply });
+  let reply = wantsReply ? null : '';
+  while (reply === null) reply = await link.call(AwaitReply, { id });
+  return reply;
+}
+
+function reportOf(input: HookInput): HookReport {
+  const at = Math.floor(performance.timeOrigin);
+  const pid = Number(process.env.CLAUDE_PID) || undefined;
+  const report: HookReport = { event: input.hook_event_name, at, pid, conversationId: input.session_id };
+  if (!input.agent_id) report.mode = input.permission_mode;
+  if (input.hook_event_name === 'UserPromptSubmit') report.words = nameFrom(input.prompt) ?? undefined;
+  if (input.hook_event_name === 'Stop')
+    report.workInBackground = !!(input.background_tasks?.length || input.session_crons?.length);
+  if (!('tool_input' in input)) return report;
+
+  const [tool, toolInput] = [input.tool_name, input.tool_input as ToolInput];
+  report.call = createHash('sha256')
+    .update(JSON.stringify([tool, toolInput]))
+    .digest('base64');
+  if (input.hook_event_name === 'PostToolUse') report.editedFile = editedFileOf(tool, toolInput);
+  if (input.hook_event_name === 'PermissionRequest')
+    report.request = { tool, input: toolInput, suggestions: input.permission_suggestions };
+  return report;
+}
+
+/** Only the first conversation to start gets it: the rename fails for the others. */
+function takeRecap(path: string): string {
+  renameSync(path, `${path}.given`);
+  const additionalContext = readFileSync(`${path}.given`, 'utf8');
+  return JSON.stringify({ hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext } });
+}

@@ -1,0 +1,20 @@
+import type { PermissionUpdate, ToolInput } from './session';
+
+/** What a hook of `claude` posts to its keeper. It is journaled, so it holds no more than the supervisor needs. */
+export interface HookReport {
+  event: string;
+  /** When the hook started. Most run in the background, so they can arrive out of order. */
+  at: number;
+  /** Of `claude` itself, which behind a wrapper script is not the keeper's child. */
+  pid?: number;
+  conversationId?: string;
+  mode?: string;
+  /** The start of the user's message. */
+  words?: string;
+  /** Stands for a tool call, as a permission request has no id for it. */
+  call?: string;
+  editedFile?: string;
+  /** Whether tasks or schedules go on after the turn. */
+  workInBackground?: boolean;
+  request?: { tool: string; input: ToolInput; suggestions?: PermissionUpdate[] };
+}
