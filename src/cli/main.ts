@@ -3,13 +3,20 @@
 import { Command, CommanderError } from 'commander';
 import { readBuild } from '../ipc/runtime';
 import { hasCode, messageOf } from '../protocol/errors';
+import { addAttachCommand } from './attach';
+import { addBridgeCommands } from './bridges';
 import { warn } from './context';
+import { runHook } from './hook';
 import { addLifecycleCommands } from './lifecycle';
 import { addShowCommand } from './show';
 import { addSupervisorCommands } from './supervisor';
 import { addTalkCommands } from './talk';
 
 async function main(argv: string[]): Promise<number> {
+  if (argv[0] === 'hook') {
+    process.stdout.write(await runHook(argv.slice(1)));
+    return 0;
+  }
   const dashes = argv[0] === 'new' && argv.includes('--') ? argv.indexOf('--') : argv.length;
   const program = new Command('belay')
     .description('Keeps Claude Code running.')
@@ -20,6 +27,8 @@ async function main(argv: string[]): Promise<number> {
   addLifecycleCommands(program, argv.slice(dashes + 1));
   addTalkCommands(program);
   addShowCommand(program);
+  addAttachCommand(program);
+  addBridgeCommands(program);
   addSupervisorCommands(program);
   try {
     await program.parseAsync(argv.slice(0, dashes), { from: 'user' });

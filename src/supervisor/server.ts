@@ -4,14 +4,22 @@ import { BelayError, messageOf } from '../protocol/errors';
 import { Settings } from '../protocol/settings';
 import { GetSettings, Hello, LocateClaude, Shutdown } from '../protocol/supervisor';
 import { locateClaude } from './claude/locate';
+import { serveBridge } from './handlers/bridge';
 import type { HandlerContext } from './handlers/context';
 import { serveDirect } from './handlers/direct';
 import { serveSessions } from './handlers/sessions';
 import { serveHistory } from './history/handlers';
+import { serveTerminal } from './handlers/terminal';
 import { stop } from './sessions/operations';
 import type { Registry } from './sessions/registry';
 
-const HANDLERS: ((context: HandlerContext) => void)[] = [serveSessions, serveDirect, serveHistory];
+const HANDLERS: ((context: HandlerContext) => void)[] = [
+  serveSessions,
+  serveDirect,
+  serveHistory,
+  serveTerminal,
+  serveBridge,
+];
 
 /** Serves one client, whose link has proven the token. */
 export function serveClient(link: Link, registry: Registry, claim: SupervisorClaim, exit: () => void): void {

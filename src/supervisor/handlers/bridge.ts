@@ -1,0 +1,41 @@
+import { stripVTControlCharacters } from 'node:util';
+import { redact } from '../../common/redact';
+import { pollFor } from '../../ipc/timing';
+import { WatchLog, type LogUpdate } from '../../protocol/bridge';
+import { POLL_MS } from '../../protocol/limits';
+import { LogFile } from '../bridges/log-file';
+import type { Session } from '../sessions/session';
+import type { HandlerContext } from './context';
+
+const LOOK_EVERY_MS = 200;
+
+export function serveBridge({ peer: { link }, registry }: HandlerContext): void {
+  link.handle(WatchLog, async ({ id, cursor }) => {
+    const session = registry.find(id);
+    let update = readLog(session, cursor);
+    if (update.cursor === cursor) {
+      await pollFor(POLL_MS, LOOK_EVERY_MS, () =>
+        Promise.resolve((update = readLog(session, cursor)).cursor !== cursor),
+      );
+    }
+    return update;
+  });
+}
+
+/** A cursor is a run and a position in its log. The next spawn's log follows when that one has been read out. */
+function readLog({ id, record: { runs }, services }: Session, cursor: string | undefined): LogUpdate {
+  const [runId, inode = '', offset] = cursor?.split(':') ?? [];
+  const known = runs.findIndex((run) => run.id === runId);
+  const run = runs.at(known);
+  if (!run) return { cursor: '', text: '', current: true };
+  const { text, position, current } = new LogFile(services.home, id, run).read(
+    known === -1 ? undefined : { inode, offset: Number(offset) },
+  );
+  const next = current && known !== -1 ? runs[known + 1] : undefined;
+  return {
+    cursor: next ? `${next.id}::0` : `${run.id}:${position?.inode ?? ''}:${position?.offset ?? 0}`,
+    // An escape code in the middle of a secret would hide it from the redactor.
+    text: redact(stripVTControlCharacters(text)),
+    current: current && !next,
+  };
+}
