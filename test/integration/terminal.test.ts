@@ -1,0 +1,160 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { isRunning, processesOf } from '../support/cleanup.mjs';
+import { test } from '../support/fixtures';
+import { view } from '../support/screen';
+import { bash, pauseAt, say, typedText } from '../support/scripted-model.mjs';
+import { until } from '../support/until.mjs';
+
+async function startTerminal(box, ...more) {
+  const id = await box.belay('new', '--kind', 'terminal', '--trust', '--permission-mode', 'default', ...more);
+  await box.waitFor(id, 'idle');
+  return { id, screen: await view(box, id) };
+}
+
+const promptHooks = (box) => processesOf(box.root).filter(({ text }) => /hook.report/.test(text));
+
+test('status goes idle, working, needs_input, idle; a prompt allowed in the terminal releases its hook', async ({
+  box,
+}) => {
+  const held = pauseAt(1);
+  box.model.script('make it', [say('on it', held.before), bash('touch made.txt; until [ -e go ]; do sleep 0.1; done')]);
+  const { id, screen } = await startTerminal(box);
+  await screen.submit('make it');
+  await box.waitFor(id, 'working');
+  held.release();
+  const waiting = await box.waitFor(id, (session) => session.prompts.length === 1);
+  expect(waiting).toMatchObject({ status: 'needs_input', name: 'make it', prompts: [{ tool: 'Bash' }] });
+
+  await box.killSupervisor();
+  expect(await box.session(id)).toEqual(waiting);
+  await screen.shows('Do you want to proceed?');
+  screen.type('\r');
+  expect((await box.waitFor(id, 'working')).prompts).toEqual([]);
+  await until(() => promptHooks(box).length === 0);
+  writeFileSync(join(box.project, 'go'), '');
+  await box.waitFor(id, 'idle');
+  expect(existsSync(join(box.project, 'made.txt'))).toBe(true);
+});
+
+test('a prompt is answered from outside the terminal, or refused inside it', async ({ box }) => {
+  for (const name of ['a', 'b', 'c']) box.model.script(`try ${name}`, bash(`touch ${name}.txt`), say(`over ${name}`));
+  const { id, screen } = await startTerminal(box);
+  const ask = async (name) => {
+    await screen.submit(`try ${name}`);
+    await box.waitFor(id, ({ prompts }) => prompts[0]?.input.command === `touch ${name}.txt`);
+  };
+  await ask('a');
+  await box.belay('allow', id);
+  await screen.shows('over a');
+  await ask('b');
+  await box.belay('deny', id, '--message', 'not b');
+  await screen.shows('over b');
+  expect(JSON.stringify(box.model.requests.at(-1).messages)).toContain('not b');
+  await ask('c');
+  await screen.shows('Do you want to proceed?');
+  screen.type('\x1b');
+  expect((await box.waitFor(id, 'idle')).prompts).toEqual([]);
+  await until(() => promptHooks(box).length === 0);
+  expect(['a', 'b', 'c'].filter((name) => existsSync(join(box.project, `${name}.txt`)))).toEqual(['a']);
+});
+
+test('status is right after Esc, which fires no hook, and a turn runs with no supervisor', async ({ box }) => {
+  const [first, second] = [pauseAt(1), pauseAt(1)];
+  box.model.script('endless', say('never ending', first.before));
+  box.model.script('alone', say('all alone', second.before), say('unreached'));
+  const { id, screen } = await startTerminal(box);
+  await screen.submit('endless');
+  await first.reached;
+  await box.waitFor(id, 'working');
+  await box.belay('interrupt', id);
+  const { conversationId } = await box.waitFor(id, 'idle');
+  await box.killSupervisor();
+  expect((await box.session(id)).status).toBe('idle');
+
+  screen.type('\x15');
+  await screen.submit('alone');
+  await second.reached;
+  box.disconnect();
+  await box.killSupervisor();
+  second.release();
+  await until(() => box.journal(id).some(({ data }) => data.includes('"event":"Stop"')));
+  await until(() => box.transcript(conversationId).includes('all alone'));
+  expect((await box.session(id)).status).toBe('idle');
+});
+
+test('a new viewer gets the same screen and modes, and its three-line paste is one message', async ({ box }) => {
+  const { id, screen } = await startTerminal(box);
+  await screen.submit('hello');
+  await screen.shows('You said: hello');
+  const { pid } = await box.waitFor(id, 'idle');
+  await box.killSupervisor();
+
+  const second = await view(box, id);
+  await until(() => second.text() === screen.text() && second.text().includes('You said: hello'));
+  expect(second.terminal.modes).toEqual(screen.terminal.modes);
+  expect(second.terminal.modes).toMatchObject({ bracketedPasteMode: true, mouseTrackingMode: 'any' });
+  second.type('\x1b[200~one\rtwo\rthree\x1b[201~');
+  await second.shows('three');
+  second.type('\r');
+  await screen.shows('You said: one');
+  expect(box.model.requests.map(({ messages }) => messages.map(typedText).findLast(Boolean))).toEqual([
+    'hello',
+    'one\ntwo\nthree',
+  ]);
+  expect((await box.session(id)).pid).toBe(pid);
+});
+
+test('Resume restores the conversation after /clear; a killed terminal waits for it', async ({ box }) => {
+  box.model.script('second topic', say('noted'));
+  const { id, screen } = await startTerminal(box);
+  await screen.submit('first topic');
+  await screen.shows('You said: first topic');
+  const before = await box.waitFor(id, 'idle');
+  await screen.submit('/clear');
+  const { conversationId, pid } = await box.waitFor(id, (session) => session.conversationId !== before.conversationId);
+  await screen.submit('second topic');
+  await until(() => box.transcript(conversationId).includes('noted'));
+
+  process.kill(pid, 'SIGKILL');
+  expect(await box.waitFor(id, 'crashed')).toMatchObject({
+    restartAt: null,
+    error: expect.stringContaining('SIGKILL'),
+  });
+  await box.belay('resume', id);
+  await box.waitFor(id, 'idle');
+  expect(await (await view(box, id)).shows('noted')).not.toContain('first topic');
+  expect((await box.session(id)).conversationId).toBe(conversationId);
+  const said = await box.said(id);
+  expect(said.filter((line) => line.startsWith('user'))).toEqual([
+    'user: first topic',
+    'user: /clear',
+    'user: second topic',
+  ]);
+});
+
+test("the user's own hooks and --settings still apply, and Stop ends everything", async ({ box }) => {
+  const hooks = (file) => ({ hooks: { SessionStart: [{ hooks: [{ type: 'command', command: `touch ${file}` }] }] } });
+  const own = JSON.stringify(hooks('from-user-settings'));
+  mkdirSync(join(box.home, '.claude'));
+  writeFileSync(join(box.home, '.claude/settings.json'), own);
+  const { id, screen } = await startTerminal(box, '--', '--settings', JSON.stringify(hooks('from-argument')));
+  await until(() => ['from-user-settings', 'from-argument'].every((file) => existsSync(join(box.project, file))));
+  expect(JSON.parse(box.read(join(box.home, '.claude/settings.json'))).hooks).toEqual(JSON.parse(own).hooks);
+
+  const { pid, keeperPid } = await box.session(id);
+  await box.belay('stop', id);
+  expect([pid, keeperPid].filter(isRunning)).toEqual([]);
+  expect(await screen.ended).toEqual({ exitCode: (await box.session(id)).exitCode });
+});
+
+test('a hook is silent and succeeds when it can reach nothing', async ({ box }) => {
+  for (const input of ['{"hook_event_name":"PermissionRequest"}', 'not json']) {
+    expect(await box.run(['hook', 'report', join(box.root, 'gone.sock')], { input })).toEqual({
+      code: 0,
+      stdout: '',
+      stderr: '',
+    });
+  }
+});
