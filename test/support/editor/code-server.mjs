@@ -14,7 +14,7 @@ export async function startCodeServer(profile, { port = 0, password } = {}) {
     'bind-addr': `127.0.0.1:${port}`,
     ...(password ? { auth: 'password', password } : { auth: 'none' }),
   };
-  writeFileSync(profile.codeServerConfig, JSON.stringify(config), { mode: 0o600 });
+  writeFileSync(profile.codeServerConfig, JSON.stringify(config));
   // code-server would obey these over its config file.
   const overrides = ['PORT', 'CODE_SERVER_HOST', 'PASSWORD', 'HASHED_PASSWORD'];
   const env = Object.fromEntries(Object.entries(profile.env).filter(([name]) => !overrides.includes(name)));

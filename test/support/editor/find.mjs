@@ -1,13 +1,10 @@
 // Finds an editor, and a browser for it, for `npm start` and the editor tests.
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
-import { basename, delimiter, dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import which from 'which';
 import { cachedCodeServer, downloadDesktop, installCodeServer } from './install.mjs';
 
-/**
- * An editor is `{ kind, cli, executable?, bin? }`: `cli` is its command line, `executable` the Electron of a
- * `desktop`, and `bin` a folder that a `code-server` needs first on its PATH.
- */
+/** An editor is `{ kind, cli }`, where `cli` starts its command line. A `desktop` also has Electron's `executable`. */
 export async function findEditor({ canShowDesktop }) {
   const named = process.env.BELAY_EDITOR;
   if (named) return namedEditor(named);
@@ -60,9 +57,6 @@ export function findChromium() {
   ])[0];
 }
 
-/** The environment to start the editor in. */
-export const editorEnvironment = ({ bin }, env) => (bin ? { ...env, PATH: bin + delimiter + env.PATH } : env);
-
 function namedEditor(name) {
   const editor = editorAt(requireProgram('BELAY_EDITOR', name));
   if (editor) return editor;
@@ -88,11 +82,9 @@ function editorAt(command) {
 }
 
 function codeServerAt(command) {
-  // conda-forge's wrapper splits arguments at spaces, so call what it calls.
-  const bin = dirname(command);
-  const entry = join(bin, '../share/code-server/out/node/entry.js');
-  const fromConda = existsSync(entry) && existsSync(join(bin, 'node'));
-  return { kind: 'code-server', ...(fromConda ? { cli: [join(bin, 'node'), entry], bin } : { cli: [command] }) };
+  // conda-forge's wrapper splits arguments at spaces and takes any `node` on PATH, so call what it means to call.
+  const unwrapped = ['../node', '../../share/code-server/out/node/entry.js'].map((path) => join(command, path));
+  return { kind: 'code-server', cli: unwrapped.every(existsSync) ? unwrapped : [command] };
 }
 
 /** The `code` command hands over to Electron and exits, so it is Electron that must be started. */

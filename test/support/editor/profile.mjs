@@ -4,7 +4,6 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { forShell } from '../../../scripts/run.mjs';
-import { editorEnvironment } from './find.mjs';
 
 /** Keeps a new profile off the network, and its first window free of tours and offers. */
 export const QUIET_SETTINGS = {
@@ -25,10 +24,11 @@ export class Profile {
   constructor(editor, folder, env) {
     this.editor = editor;
     this.folder = folder;
-    this.env = editorEnvironment(editor, env);
+    this.env = env;
     this.userData = join(folder, 'data');
     this.extensions = join(folder, 'extensions');
     this.codeServerConfig = join(folder, 'code-server.yaml');
+    // Private, since it may hold code-server's password.
     mkdirSync(folder, { recursive: true, mode: 0o700 });
   }
 
