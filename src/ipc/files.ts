@@ -11,6 +11,7 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
+import { join } from 'node:path';
 import { hasCode } from '../protocol/errors';
 
 export const PRIVATE_FILE = 0o600;
@@ -84,6 +85,16 @@ export function ifExists<Value>(operation: () => Value): Value | undefined {
   }
 }
 
+/** The result of a file operation, or undefined when the disk, a quota or a limit leaves no room for it. */
+export function ifRoom<Value>(operation: () => Value): Value | undefined {
+  try {
+    return operation();
+  } catch (error) {
+    if (hasCode(error, 'ENOSPC', 'EDQUOT', 'EFBIG')) return undefined;
+    throw error;
+  }
+}
+
 export function readText(path: string): string | undefined {
   return ifExists(() => readFileSync(path, 'utf8'));
 }
@@ -103,4 +114,8 @@ export function parseJson(text: string): unknown {
 
 export function listFolder(path: string): string[] {
   return ifExists(() => readdirSync(path)) ?? [];
+}
+
+export function listPaths(folder: string): string[] {
+  return listFolder(folder).map((name) => join(folder, name));
 }

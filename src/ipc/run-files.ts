@@ -16,6 +16,11 @@ export function agentPath(runFolder: string): string {
   return join(runFolder, 'agent.json');
 }
 
+/** The one file here that the supervisor writes. */
+export function checkpointPath(runFolder: string): string {
+  return join(runFolder, 'checkpoint.json');
+}
+
 export function segmentPath(runFolder: string, firstSeq: number): string {
   return join(runFolder, `journal-${firstSeq}.log`);
 }

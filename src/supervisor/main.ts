@@ -13,6 +13,7 @@ import { messageOf } from '../protocol/errors';
 import { Hello } from '../protocol/supervisor';
 import { DRIVERS } from './drivers';
 import { holdsOffice, standForElection } from './election';
+import { startHousekeeping } from './housekeeping';
 import { setUpLog } from './log';
 import { Peers } from './peers';
 import { serveClient } from './server';
@@ -43,6 +44,7 @@ async function main(): Promise<void> {
   } catch (error) {
     return refuse(home, claim, error);
   }
+  startHousekeeping(registry, build);
   await new Promise<void>((exit, fail) => {
     listen(claim.address, home.token(), (link) => serveClient(link, registry, claim, exit)).catch(fail);
     whenUnneeded(registry, exit);

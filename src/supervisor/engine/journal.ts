@@ -1,8 +1,7 @@
 // Reads what keepers write, whether or not they still run.
 import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { readJson, replaceFile } from '../../ipc/files';
-import { listSegments } from '../../ipc/run-files';
+import { checkpointPath, listSegments } from '../../ipc/run-files';
 import { BelayError, hasCode } from '../../protocol/errors';
 import { JOURNAL_HEADER, parseFrames, type Frame } from '../../protocol/frames';
 
@@ -40,7 +39,7 @@ export class Checkpoint<State> {
     runFolder: string,
     private readonly version: number,
   ) {
-    this.path = join(runFolder, 'checkpoint.json');
+    this.path = checkpointPath(runFolder);
   }
 
   read(): State | undefined {

@@ -20,6 +20,8 @@ export class Store {
   failure: string | undefined;
   private readonly failureChanged = new Emitter();
   readonly onFailureChange = this.failureChanged.on;
+  private readonly settingsChanged = new Emitter();
+  readonly onSettingsChange = this.settingsChanged.on;
   private nextSave: Promise<void> | undefined;
   private retry: NodeJS.Timeout | undefined;
 
@@ -77,6 +79,7 @@ export class Store {
     this.settings = settings;
     this.database.run("INSERT OR REPLACE INTO settings VALUES ('machine', ?)", [JSON.stringify(settings)]);
     void this.trySave();
+    this.settingsChanged.fire();
   }
 
   /** Settles once all changes so far are durable. Callers in one turn of the event loop share a write. */

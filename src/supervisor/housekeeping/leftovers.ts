@@ -1,0 +1,44 @@
+// What updates and crashes leave behind.
+import { lstatSync, renameSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { basename, dirname } from 'node:path';
+import { draftOf, ifExists, isDraft, listPaths, readJson } from '../../ipc/files';
+import type { Home } from '../../ipc/home';
+import { isAlive } from '../../ipc/processes';
+import { claimPath } from '../../ipc/run-files';
+import { compareBuilds, listRuntimes } from '../../ipc/runtime';
+import type { RunClaim } from '../../protocol/keeper';
+import type { Build } from '../../protocol/supervisor';
+
+/** A draft lives for moments. One this old has lost its writer. */
+const STALE_DRAFT_MS = 3_600_000;
+
+/** Removes the copies that are older than this supervisor's, and that no living keeper runs from. */
+export async function removeOldRuntimes(home: Home, own: Build): Promise<void> {
+  const older = listRuntimes(home).filter(({ build }) => compareBuilds(build, own) < 0);
+  if (older.length === 0) return;
+  // By name, since a keeper sees its folder with links resolved.
+  const used = new Set<string>();
+  for (const run of runFolders(home)) {
+    const claim = readJson(claimPath(run)) as RunClaim | undefined;
+    if (claim && 'keeper' in claim && (await isAlive(claim.keeper))) used.add(basename(claim.runtime));
+  }
+  for (const { folder } of older.filter(({ folder }) => !used.has(basename(folder)))) {
+    // Half a copy is never left under a whole one's name.
+    const draft = draftOf(folder);
+    renameSync(folder, draft);
+    await rm(draft, { recursive: true, force: true });
+  }
+}
+
+export async function removeStaleDrafts(home: Home): Promise<void> {
+  const folders = [home.root, home.backups, home.run, home.runtime, dirname(home.launcher), ...runFolders(home)];
+  for (const draft of folders.flatMap(listPaths).filter(isDraft)) {
+    const stale = ifExists(() => Date.now() - lstatSync(draft).mtimeMs > STALE_DRAFT_MS);
+    if (stale) await rm(draft, { recursive: true, force: true });
+  }
+}
+
+function runFolders(home: Home): string[] {
+  return listPaths(home.sessions).flatMap(listPaths);
+}

@@ -1,0 +1,72 @@
+// Removes the journals and logs of ended sessions. Their records stay, and their history is in the transcript.
+import { existsSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { ifExists, listFolder, listPaths } from '../../ipc/files';
+import { checkpointPath, listSegments } from '../../ipc/run-files';
+import type { Registry } from '../sessions/registry';
+import type { Session } from '../sessions/session';
+import { expired, isAtRest, needsJournal, type Kept } from './retention';
+
+/** `<kind>-<session id>-<time>-<seq>.log`, and what it is rotated to. */
+const BRIDGE_LOG = /^[a-z]+-([0-9a-f]{8})-.+\.log(\.\d+)?$/;
+
+interface Prunable extends Kept {
+  remove(): Promise<void> | void;
+}
+
+export async function prune(registry: Registry): Promise<void> {
+  const items = [...registry.all().flatMap(journalOf), ...bridgeLogs(registry)];
+  for (const item of expired(items, registry.services.store.settings, Date.now())) {
+    try {
+      await item.remove();
+    } catch (error) {
+      console.error('Something old was not removed:', error);
+    }
+  }
+}
+
+/** A session's runs go together, so that its history never has a hole in the middle. */
+function journalOf(session: Session): Prunable[] {
+  const { record, services } = session;
+  if (session.phase.is !== 'ended' || needsJournal(record)) return [];
+  const paths = listPaths(services.home.sessionFolder(session.id)).flatMap((run) => [
+    checkpointPath(run),
+    ...listSegments(run).map(({ path }) => path),
+  ]);
+  return prunable(paths, () =>
+    session.exclusively(() => {
+      // It has been resumed since.
+      if (session.record.outcome !== record.outcome) return Promise.resolve();
+      for (const path of paths) rmSync(path, { force: true });
+      session.log('Its journal was pruned.');
+      session.conversation.reset();
+      return Promise.resolve();
+    }),
+  );
+}
+
+function bridgeLogs(registry: Registry): Prunable[] {
+  const { home } = registry.services;
+  const unused = (id: string): boolean => {
+    // A folder with no session is one whose record cannot be read, and it may be running.
+    if (!registry.has(id)) return !existsSync(home.sessionFolder(id));
+    const { phase, record } = registry.find(id);
+    return phase.is === 'ended' && isAtRest(record);
+  };
+  return listFolder(home.logs).flatMap((name) => {
+    const id = BRIDGE_LOG.exec(name)?.[1];
+    const path = join(home.logs, name);
+    if (!id || !unused(id)) return [];
+    return prunable([path], () => {
+      if (unused(id)) rmSync(path, { force: true });
+    });
+  });
+}
+
+/** Empty when none of the files exists. */
+function prunable(paths: string[], remove: Prunable['remove']): Prunable[] {
+  const stats = paths.flatMap((path) => ifExists(() => statSync(path)) ?? []);
+  if (stats.length === 0) return [];
+  const bytes = stats.reduce((sum, { size }) => sum + size, 0);
+  return [{ bytes, writtenAt: Math.floor(Math.max(...stats.map(({ mtimeMs }) => mtimeMs))), remove }];
+}
