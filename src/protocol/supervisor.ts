@@ -30,6 +30,9 @@ export type Introduction = z.input<typeof Introduction>;
 /** The first request on a link. A window repeats it when its settings change. */
 export const Hello = request<Introduction>('hello', Introduction, SUPERVISOR_SILENCE_MS).returns<SupervisorInfo>();
 
+/** Answered at once, so a supervisor that lets its deadline pass is hung. */
+export const Ping = request('ping', z.object({}), SUPERVISOR_SILENCE_MS).returns();
+
 export const GetSettings = request('settings', z.object({})).returns<Settings>();
 
 export const Shutdown = request(

@@ -1,10 +1,9 @@
-import { renameSync, statSync, symlinkSync } from 'node:fs';
 import { Emitter } from '../common/emitter';
-import { ifExists, randomHex } from '../ipc/files';
 import type { Home } from '../ipc/home';
 import type { Link } from '../ipc/link';
 import { addressFor } from '../ipc/sockets';
-import type { Environment } from '../protocol/supervisor';
+import { Ping, type Environment } from '../protocol/supervisor';
+import { repointAgentLink } from './ssh-agent';
 
 /** A connected client. */
 export interface Peer {
@@ -26,6 +25,7 @@ export class Peers {
   add(link: Link): Peer {
     const peer = { link, environment: {} };
     this.all.add(peer);
+    link.handle(Ping, () => undefined);
     link.onClose(() => {
       this.all.delete(peer);
       this.pointAgentLink();
@@ -50,11 +50,7 @@ export class Peers {
     try {
       const link = this.agentLink();
       const sockets = [...this.all].flatMap(({ environment }) => environment.SSH_AUTH_SOCK ?? []);
-      const newest = sockets.findLast((path) => path !== link && ifExists(() => statSync(path).isSocket()));
-      if (!link || !newest) return;
-      const draft = `${link}.${randomHex(4)}`;
-      symlinkSync(newest, draft);
-      renameSync(draft, link);
+      if (link) repointAgentLink(link, sockets);
     } catch (error) {
       console.error('The link to the SSH agent was not updated:', error);
     }

@@ -12,17 +12,20 @@ const FOREIGN =
 const SNAP_ONLY =
   /^(GTK_(PATH|EXE_PREFIX|IM_MODULE_FILE)|GDK_PIXBUF_MODULE(DIR|_FILE)|GIO_MODULE_DIR|GSETTINGS_SCHEMA_DIR|LOCPATH)$/;
 
+/** The editor's helpers for git talk to its window, and fail in a session that has outlived it. A user's own stay. */
+const EDITOR_HELPER = /^(GIT_ASKPASS|SSH_ASKPASS|GIT_EDITOR)=.*[\\/]((ssh-)?askpass|git-editor)(-empty)?\.sh"?$/;
+
 /** What decides whose account `claude` uses. */
 const ACCOUNT =
   /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|PROFILE|CUSTOM_HEADERS|.*BASE_URL|VERTEX_.*|FOUNDRY_.*)|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE))|CLAUDE_CONFIG_DIR|AWS_(PROFILE|BEARER_TOKEN_BEDROCK)|HOME|USERPROFILE)$/i;
 
 export function scrub(environment: Environment): Environment {
-  // The editor's askpass helper talks to its window, and fails in a session that has outlived it.
-  const editorAskpass = Object.keys(environment).some((name) => name.startsWith('VSCODE_GIT_ASKPASS'));
+  const editorHelpers = Object.keys(environment).some((name) => name.startsWith('VSCODE_GIT_'));
+  const needsWindow = (name: string): boolean => editorHelpers && EDITOR_HELPER.test(`${name}=${environment[name]}`);
   const keep = (name: string): boolean =>
     !FOREIGN.test(name) &&
     !('SNAP' in environment && SNAP_ONLY.test(name)) &&
-    !(editorAskpass && /^(GIT_ASKPASS|SSH_ASKPASS(_REQUIRE)?)$/.test(name));
+    !needsWindow(name === 'SSH_ASKPASS_REQUIRE' ? 'SSH_ASKPASS' : name);
   return Object.fromEntries(Object.entries(environment).filter(([name]) => keep(name)));
 }
 

@@ -1,0 +1,34 @@
+import { lstatSync, readlinkSync, realpathSync, renameSync, symlinkSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { draftOf } from '../ipc/files';
+
+/** Linux gives up on a chain of links at this length. */
+const MAX_LINKS = 40;
+
+/** Points the link at the last of these sockets that exists. An editor's own link stays in the chain, as it moves too. */
+export function repointAgentLink(link: string, sockets: string[]): void {
+  const own = placeOf(link);
+  const newest = sockets.findLast((path) => isAbsolute(path) && leadsToSocket(path, own));
+  if (!newest) return;
+  const draft = draftOf(link);
+  symlinkSync(newest, draft);
+  renameSync(draft, link);
+}
+
+/** A client inside a session has Belay's own link, or a link to it, and pointing there would make a loop. */
+function leadsToSocket(path: string, own: string, links = 0): boolean {
+  try {
+    const place = placeOf(path);
+    if (place === own || links > MAX_LINKS) return false;
+    const stats = lstatSync(place);
+    if (!stats.isSymbolicLink()) return stats.isSocket();
+    return leadsToSocket(resolve(dirname(place), readlinkSync(place)), own, links + 1);
+  } catch {
+    return false;
+  }
+}
+
+/** The path with every link resolved but its last part. */
+function placeOf(path: string): string {
+  return join(realpathSync(dirname(path)), basename(path));
+}
