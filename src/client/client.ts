@@ -1,9 +1,8 @@
-import type { Link } from '../ipc/link';
 import { pause } from '../ipc/timing';
 import { BelayError, hasCode } from '../protocol/errors';
 import type { Request } from '../protocol/request';
 import { Hello, type SupervisorInfo } from '../protocol/supervisor';
-import { connectToSupervisor, type ClientOptions, type Connection } from './connect';
+import { connectToSupervisor, liveClaim, type ClientOptions, type Connection } from './connect';
 
 /** Enough to outlast several supervisors dying in a row, and few enough to report one that never stays up. */
 const DELIVERY_ATTEMPTS = 8;
@@ -22,7 +21,7 @@ export class Client {
     if (!supervisor.capabilities.includes(request.method)) {
       throw new BelayError(`The running Belay ${supervisor.version} cannot do this. Reload the window and try again.`);
     }
-    return this.callOn(link, request, params);
+    return link.call(request, params);
   }
 
   /** Like `call`, and asks the next supervisor when the link drops. Only for requests that are safe to repeat. */
@@ -46,6 +45,11 @@ export class Client {
     return (await this.connect()).supervisor;
   }
 
+  /** Looks without starting one. */
+  async hasSupervisor(): Promise<boolean> {
+    return (await liveClaim(this.options.home)) !== undefined;
+  }
+
   connect(): Promise<Connection> {
     if (this.closed) return Promise.reject(new BelayError('This window is closing.'));
     if (this.connection) return this.connection;
@@ -63,16 +67,6 @@ export class Client {
       ({ link }) => link.close(),
       () => undefined,
     );
-  }
-
-  private async callOn<Params, Result>(link: Link, request: Request<Params, Result>, params: Params): Promise<Result> {
-    try {
-      return await link.call(request, params);
-    } catch (error) {
-      // Connecting anew is what tells a hung supervisor from a slow call, and replaces it.
-      if (hasCode(error, 'deadline')) link.close();
-      throw error;
-    }
   }
 }
 

@@ -13,6 +13,7 @@ import { BelayError, hasCode, messageOf } from '../protocol/errors';
 import { SUPERVISOR_SILENCE_MS } from '../protocol/limits';
 import { Hello, Shutdown, type Build, type Introduction, type SupervisorInfo } from '../protocol/supervisor';
 import { currentCgroupPlan, LEAVE_CGROUP } from './cgroup';
+import { silenceError, watchOver } from './heartbeat';
 import { install, type Installation } from './install';
 
 const RETRY_MS = 10;
@@ -57,24 +58,23 @@ async function reach(
     connection = await greet(options, claim, newest);
     return connection !== undefined || !(await isAlive(claim.process));
   });
+  if (connection) watchOver(connection.link, claim).catch(console.error);
   if (settled) return connection;
   await signalProcess(claim.process, 'SIGKILL');
-  throw new BelayError(
-    `Belay's supervisor (pid ${claim.process.pid}) was silent for ${SUPERVISOR_SILENCE_MS / 1000} s, so it was ended. ` +
-      'Your sessions are still running. Try again to start another.',
-    'replaced',
-  );
+  throw silenceError(claim);
 }
 
 async function greet(options: ClientOptions, claim: SupervisorClaim, newest: Build): Promise<Connection | undefined> {
+  const outdated = compareBuilds(claim.build, newest) < 0;
   let link: Link | undefined;
   try {
     link = await connect(claim.address, options.home.token(), 'the supervisor');
     const supervisor = await link.call(Hello, options.introduce());
-    if (compareBuilds(supervisor, newest) >= 0) return { link, supervisor };
+    if (!outdated) return { link, supervisor };
     await link.call(Shutdown, {});
   } catch (error) {
-    if (!hasCode(error, 'link-lost', 'deadline')) {
+    // What an older one cannot cope with, such as a newer database, is no answer for this client. It exits by itself.
+    if (!outdated && !hasCode(error, 'link-lost', 'deadline')) {
       link?.close();
       throw error;
     }

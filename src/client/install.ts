@@ -1,7 +1,18 @@
 // Puts into the state folder what must outlive this client's own files: the bundles, a Node's path, the launcher.
-import { chmodSync, cpSync, existsSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import {
+  chmodSync,
+  closeSync,
+  cpSync,
+  existsSync,
+  fsyncSync,
+  openSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { makePrivateFolder, PRIVATE_FILE, PRIVATE_FOLDER, randomHex, readText, replaceFile } from '../ipc/files';
+import { draftOf, ifRoom, makePrivateFolder, PRIVATE_FILE, PRIVATE_FOLDER, readText, replaceFile } from '../ipc/files';
 import type { Home } from '../ipc/home';
 import { compareBuilds, listRuntimes, nodeRecordPath, readBuild, runtimeFolder, type Runtime } from '../ipc/runtime';
 import { BelayError, hasCode } from '../protocol/errors';
@@ -20,7 +31,9 @@ export interface Installation {
 /** Returns the newest copy, which may be a newer client's. */
 export function install({ home, bundles, nodePath }: Installation): Runtime {
   home.prepare();
-  const newest = publishIfNewer(home, bundles);
+  // With a full disk the copy that is there has to do: the user needs it to stop or forget sessions.
+  const newest = ifRoom(() => publishIfNewer(home, bundles)) ?? listRuntimes(home).at(-1);
+  if (!newest) throw new BelayError(`There is no room for Belay in ${home.root}. Free some disk space.`, 'disk-full');
   const node = chooseNode(home, nodePath);
   update(nodeRecordPath(home), node, PRIVATE_FILE);
   update(
@@ -40,10 +53,10 @@ function publishIfNewer(home: Home, bundles: string): Runtime {
     throw new BelayError(`Belay's files are gone from ${bundles}. Reload the window, or install Belay again.`);
 
   const folder = runtimeFolder(home, build);
-  const draft = `${folder}.${randomHex(4)}.tmp`;
+  const draft = draftOf(folder);
   try {
     cpSync(bundles, draft, { recursive: true, filter: (path) => path === bundles || isNeededHere(path) });
-    makePrivate(draft);
+    seal(draft);
     renameSync(draft, folder);
   } catch (error) {
     // Another client published the same build first.
@@ -59,11 +72,19 @@ function isNeededHere(path: string): boolean {
   return !EDITOR_ONLY.test(basename(path));
 }
 
-/** Also gives node-pty's macOS helper its run bit back, which some ways of installing lose. */
-function makePrivate(folder: string): void {
+/** Makes a copy private, and whole after a power cut. node-pty's macOS helper gets back a run bit that it may have lost. */
+function seal(folder: string): void {
   for (const name of ['.', ...readdirSync(folder, { recursive: true, encoding: 'utf8' })]) {
     const path = join(folder, name);
-    chmodSync(path, statSync(path).isDirectory() || name.endsWith('spawn-helper') ? PRIVATE_FOLDER : PRIVATE_FILE);
+    const isFolder = statSync(path).isDirectory();
+    chmodSync(path, isFolder || name.endsWith('spawn-helper') ? PRIVATE_FOLDER : PRIVATE_FILE);
+    if (isFolder) continue;
+    const fd = openSync(path, 'r+');
+    try {
+      fsyncSync(fd);
+    } finally {
+      closeSync(fd);
+    }
   }
 }
 
@@ -71,14 +92,17 @@ function chooseNode(home: Home, nodePath: string | undefined): string {
   if (nodePath && !existsSync(nodePath)) {
     throw new BelayError(`The setting belay.nodePath names ${nodePath}, which does not exist. Correct it or clear it.`);
   }
-  const chosen = nodePath ?? readText(nodeRecordPath(home));
-  return chosen && existsSync(chosen) ? chosen : process.execPath;
+  // An update may have pruned this client's own Node, and then it must not replace a record that is good.
+  const choices = [nodePath === '' ? process.execPath : nodePath, readText(nodeRecordPath(home))];
+  return choices.find((path) => path && existsSync(path)) ?? process.execPath;
 }
 
 function update(path: string, text: string, mode: number): void {
   if (readText(path) === text) return;
-  makePrivateFolder(dirname(path));
-  replaceFile(path, text, mode);
+  ifRoom(() => {
+    makePrivateFolder(dirname(path));
+    replaceFile(path, text, mode);
+  });
 }
 
 /** The `belay` command for hooks and for PATH. An editor's Node acts as Node only with ELECTRON_RUN_AS_NODE. */

@@ -1,12 +1,16 @@
 import { Emitter } from '../common/emitter';
-import { messageOf } from '../protocol/errors';
+import { pause, within } from '../ipc/timing';
+import { hasCode, messageOf } from '../protocol/errors';
+import { POLL_MS } from '../protocol/limits';
 import type { SessionView } from '../protocol/session';
 import { WatchSessions, type SessionUpdate } from '../protocol/sessions';
-import { pause } from '../ipc/timing';
 import { isOutage, type Client } from './client';
 
 /** Keeps a supervisor that dies at once from being restarted in a tight loop. */
 const RECONNECT_MS = 50;
+/** With a poll this late, the user is told that what they see may be out of date. */
+const LATE_MS = 2 * POLL_MS;
+const LOOK_FOR_SUCCESSOR_MS = 1_000;
 
 export type LinkState =
   | { is: 'off' | 'connecting' | 'connected' | 'reconnecting' }
@@ -29,7 +33,18 @@ export class SessionMirror {
   start(): void {
     if (this.state.is !== 'off' && this.state.is !== 'failed') return;
     this.enter({ is: 'connecting' });
-    this.mirror().catch((error: unknown) => this.enter({ is: 'failed', error: messageOf(error) }));
+    this.mirror().catch((error: unknown) => {
+      this.enter({ is: 'failed', error: messageOf(error) });
+      if (hasCode(error, 'replaced')) this.joinSuccessor().catch(console.error);
+    });
+  }
+
+  /** A hung supervisor's successor is started by the next action, which may be another window's or a keeper's. */
+  private async joinSuccessor(): Promise<void> {
+    for (const failed = this.state; this.state === failed;) {
+      await pause(LOOK_FOR_SUCCESSOR_MS, undefined, { ref: false });
+      if (await this.client.hasSupervisor()) this.start();
+    }
   }
 
   private async mirror(): Promise<never> {
@@ -38,13 +53,14 @@ export class SessionMirror {
       const { link } = await this.client.connect();
       try {
         for (let revision: number | undefined; ;) {
-          const update = await link.call(WatchSessions, { revision });
-          if (update.revision !== revision) this.apply(update, revision === undefined);
+          const answer = link.call(WatchSessions, { revision });
+          if (!(await within(LATE_MS, answer))) this.enter({ is: 'reconnecting' });
+          const update = await answer;
+          if (update.revision !== revision || this.state.is !== 'connected') this.apply(update, revision === undefined);
           revision = update.revision;
         }
       } catch (error) {
         if (!isOutage(error)) throw error;
-        link.close();
         this.enter({ is: 'reconnecting' });
         await pause(RECONNECT_MS);
       }

@@ -24,6 +24,8 @@ export type Handler<Params, Result> = (params: Params) => Awaitable<[Result] ext
 export class Link {
   /** The methods that this end handles. */
   readonly capabilities: string[] = [];
+  /** What the calls in flight fail with when the link drops, if there is more to say than that it did. */
+  lossReason: BelayError | undefined;
   private readonly connection: MessageConnection;
 
   /** `peer` names the other end in errors, as in "the supervisor". */
@@ -83,7 +85,9 @@ export class Link {
     if (error instanceof ResponseError && error.code === ErrorCodes.MethodNotFound) {
       return new BelayError(`This needs a newer Belay than ${this.peer} runs. Restart the session.`);
     }
-    return new BelayError(`The link to ${this.peer} dropped before it answered. Try again.`, 'link-lost');
+    return (
+      this.lossReason ?? new BelayError(`The link to ${this.peer} dropped before it answered. Try again.`, 'link-lost')
+    );
   }
 }
 

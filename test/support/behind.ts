@@ -1,6 +1,7 @@
 // Ways to the parts of a sandbox's Belay that no command shows.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { inject } from 'vitest';
 import { readClaim } from '../../src/ipc/generations';
 import { Home } from '../../src/ipc/home';
 import { connect } from '../../src/ipc/sockets';
@@ -29,4 +30,12 @@ export function linkToKeeper(box: Box, id: string) {
 export function pathsUnder(folder: string) {
   const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
   return names.map((name) => join(folder, name));
+}
+
+/** An extension folder's bundles, as another release would have them. */
+export function release(box: Box, version: string) {
+  const dist = join(box.root, `belay-${version}`);
+  cpSync(inject('dist'), dist, { recursive: true });
+  writeFileSync(join(dist, 'build.json'), JSON.stringify({ version, builtAt: 1 }));
+  return dist;
 }
