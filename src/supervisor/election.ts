@@ -1,5 +1,6 @@
-import { rmSync } from 'node:fs';
-import { createOnce } from '../ipc/files';
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { createOnce, ifRoom } from '../ipc/files';
 import {
   generationPath,
   highestGeneration,
@@ -11,6 +12,9 @@ import type { Home } from '../ipc/home';
 import { identifySelf, isAlive } from '../ipc/processes';
 import { addressFor, removeAddress } from '../ipc/sockets';
 import type { Build } from '../protocol/supervisor';
+
+/** As large as a claim can get, and within one block of any disk. */
+const RESERVE = ' '.repeat(4_000);
 
 /** False once the state folder has been deleted or the claim damaged: there may be another supervisor by then. */
 export function holdsOffice(home: Home): boolean {
@@ -25,7 +29,7 @@ export async function standForElection(home: Home, build: Build): Promise<Superv
 
   const generation = last + 1;
   const claim = { generation, process: await identifySelf(), address: addressFor(home, `s${generation}`), build };
-  if (!createOnce(generationPath(home, generation), JSON.stringify(claim))) return undefined;
+  if (!publish(home, claim)) return undefined;
   // A candidate that was slow can claim a number that has been used and cleared away since it looked.
   const generations = listGenerations(home);
   if (generations.some((other) => other > generation)) return undefined;
@@ -35,5 +39,19 @@ export async function standForElection(home: Home, build: Build): Promise<Superv
     rmSync(generationPath(home, older), { force: true });
   }
   removeAddress(claim.address);
+  if (!existsSync(reservePath(home))) ifRoom(() => createOnce(reservePath(home), RESERVE));
   return claim;
+}
+
+/** It takes a supervisor to answer or stop a session, so room for one claim is held back for when the disk is full. */
+function publish(home: Home, claim: SupervisorClaim): boolean {
+  const create = (): boolean => createOnce(generationPath(home, claim.generation), JSON.stringify(claim));
+  const won = ifRoom(create);
+  if (won !== undefined) return won;
+  rmSync(reservePath(home), { force: true });
+  return create();
+}
+
+function reservePath(home: Home): string {
+  return join(home.run, 'reserve');
 }

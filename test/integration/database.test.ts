@@ -1,0 +1,124 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import initSqlJs from 'sql.js';
+import { expect } from 'vitest';
+import { openDatabase } from '../../src/supervisor/store/database';
+import { MIGRATIONS } from '../../src/supervisor/store/migrations';
+import { Store } from '../../src/supervisor/store/store';
+import { homeOf, pathsUnder } from '../support/behind';
+import { signal } from '../support/cleanup.mjs';
+import { test } from '../support/fixtures';
+import { bash } from '../support/scripted-model.mjs';
+import { restoreState } from '../support/state-fixture.mjs';
+import { until } from '../support/until.mjs';
+
+const sql = await initSqlJs();
+const bytesOf = (box) => readFileSync(homeOf(box).database);
+
+function change(box, statement) {
+  const database = new sql.Database(bytesOf(box));
+  database.exec(statement);
+  writeFileSync(homeOf(box).database, database.export());
+}
+
+test.for(MIGRATIONS.map((_, index) => index + 1))('a state folder of format %i opens', async (format, { box }) => {
+  await restoreState(`state-${format}`, box);
+  // Whether its turn would be continued by itself depends on the fixture's age.
+  change(box, `INSERT INTO settings VALUES ('machine', '{"autoResume":false}')`);
+  const [stopped, cutOff] = await box.json('ls');
+  expect(stopped).toMatchObject({
+    name: 'Stopped',
+    status: 'exited',
+    folder: box.project,
+    permissionMode: 'acceptEdits',
+  });
+  expect(await box.said(stopped.id)).toEqual(['user: hello', 'assistant: You said: hello']);
+  expect(await box.belay('events', stopped.id)).toContain('Stopped by the user.');
+
+  expect(await box.waitFor(cutOff.id, 'crashed')).toMatchObject({ name: 'Cut off', heldBack: true, prompts: [] });
+  await box.belay('resume', cutOff.id);
+  await until(() => JSON.stringify(box.model.requests).includes('and then this'));
+  expect(JSON.stringify(box.model.requests)).toContain('- Bash: touch made.txt');
+});
+
+test('a migration is preceded by a snapshot, and one that fails changes nothing', async ({ box }) => {
+  await restoreState('state-1', box);
+  const [home, before] = [homeOf(box), bytesOf(box)];
+  expect(() => openDatabase(sql, home, [...MIGRATIONS, 'DELETE FROM sessions', 'NOT SQL'])).toThrow(
+    /could not be upgraded from schema 1 .*Nothing was changed/,
+  );
+  expect([bytesOf(box), pathsUnder(home.backups)]).toEqual([before, []]);
+
+  const next = [...MIGRATIONS, 'CREATE TABLE more (x)'];
+  openDatabase(sql, home, next);
+  const { database } = openDatabase(sql, home, next);
+  expect(database.exec('SELECT (SELECT count(*) FROM sessions), count(*) FROM more')[0].values).toEqual([[2, 0]]);
+  expect(pathsUnder(home.backups).map((path) => readFileSync(path))).toEqual([before]);
+});
+
+test('a newer schema is refused and left as it is, while sessions keep running', async ({ box }) => {
+  const running = await box.waitFor(await box.start('hello'), 'idle');
+  await box.belay('shutdown');
+  const own = bytesOf(box);
+  change(box, 'PRAGMA user_version = 999');
+  const newer = bytesOf(box);
+  const { code, stderr } = await box.run(['ls']);
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/newer Belay \(schema 999.*Nothing was changed/)]);
+  expect(bytesOf(box)).toEqual(newer);
+
+  writeFileSync(homeOf(box).database, own);
+  await until(async () => (await box.run(['ls'])).code === 0);
+  expect(await box.session(running.id)).toEqual(running);
+});
+
+test('a damaged file is set aside, and sessions are found again from their keepers', async ({ box }) => {
+  box.model.script('ask', bash('touch made.txt'));
+  const stopped = await box.start('ask');
+  await box.waitFor(stopped, 'needs_input');
+  await box.belay('stop', stopped);
+  const live = await box.waitFor(await box.start('ask'), 'needs_input');
+
+  const damages = [(bytes) => bytes.subarray(0, 5_000), (bytes) => bytes.fill(0xff, 4096), () => Buffer.alloc(0)];
+  for (const damage of damages) {
+    await box.belay('shutdown');
+    const damaged = damage(bytesOf(box));
+    writeFileSync(homeOf(box).database, damaged);
+    const aside = /damaged, and is kept as (.*?)\. /.exec((await box.run(['ls'])).stderr)![1];
+    expect(readFileSync(aside)).toEqual(damaged);
+    expect(await box.session(live.id)).toEqual(live);
+    expect(await box.session(stopped)).toMatchObject({ name: 'ask', status: 'exited', restartAt: null });
+  }
+  expect(readdirSync(box.belayHome).filter((name) => name.includes('damaged'))).toHaveLength(3);
+  await box.belay('allow', live.id);
+  await box.waitFor(live.id, 'idle');
+  expect(readdirSync(box.project)).toEqual(['made.txt']);
+});
+
+test('one record that cannot be read is named and kept, and blocks no other', async ({ box }) => {
+  await restoreState('state-1', box);
+  change(box, `INSERT INTO sessions VALUES ('0badf00d', '{"id":')`);
+  writeFileSync(join(box.belayHome, 'sessions', '.DS_Store'), '');
+  const { stdout, stderr } = await box.run(['ls', '--json']);
+  expect([JSON.parse(stdout).length, stderr]).toEqual([2, expect.stringContaining('0badf00d')]);
+  await box.belay('forget', JSON.parse(stdout)[0].id);
+  expect(bytesOf(box).includes('0badf00d{"id":')).toBe(true);
+});
+
+test("a session's events tell its story across supervisors", async ({ box }) => {
+  const id = await box.start('hello');
+  signal((await box.waitFor(id, 'idle')).pid, 'SIGKILL');
+  await box.waitFor(id, 'crashed');
+  await box.belay('resume', id);
+  await box.belay('stop', id);
+  await box.killSupervisor();
+  const story = /^\d{4}-.*Z {2}Started claude.*ended by SIGKILL.*Started claude.*Stopped by the user/s;
+  expect(await box.belay('events', id)).toMatch(story);
+});
+
+test('the event history keeps the newest 100 of each session', ({ box }) => {
+  const store = new Store(openDatabase(sql, homeOf(box)).database, () => undefined);
+  store.addEvent('quiet', { at: 0, text: "'); DROP TABLE events; --" });
+  for (let at = 1; at <= 150; at++) store.addEvent('busy', { at, text: 'x' });
+  expect(store.readEvents('busy').map(({ at }) => at)).toEqual(Array.from({ length: 100 }, (_, i) => 51 + i));
+  expect(store.readEvents('quiet')).toEqual([{ at: 0, text: "'); DROP TABLE events; --" }]);
+});

@@ -1,0 +1,83 @@
+// A limit on file size fails writes as a full disk does, a short one first, and needs no privilege.
+// Only Linux can set it on a running process.
+import { execFileSync } from 'node:child_process';
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect } from 'vitest';
+import { listSegments } from '../../src/ipc/run-files';
+import { claimOf, homeOf, release } from '../support/behind';
+import { isRunning } from '../support/cleanup.mjs';
+import { test } from '../support/fixtures';
+import { bash, say } from '../support/scripted-model.mjs';
+import { until } from '../support/until.mjs';
+
+const limitFiles = (pid, bytes) => execFileSync('prlimit', [`--pid=${pid}`, `--fsize=${bytes}:`]);
+
+/** Leaves the keeper and the supervisor room for the start of a write, and not for its end. */
+function fillDisk(box, { id, keeperPid }) {
+  const limits = [
+    [keeperPid, statSync(listSegments(box.runFolders(id)[0]).at(-1)!.path).size + 10],
+    [claimOf(box).process.pid, 5_000],
+  ];
+  for (const [pid, bytes] of limits) limitFiles(pid, bytes);
+  return () => limits.forEach(([pid]) => isRunning(pid) && limitFiles(pid, 'unlimited'));
+}
+
+describe.runIf(process.platform === 'linux')('with a full disk', () => {
+  test('messages are refused, while output, answers and Interrupt go on; with room, all is well', async ({ box }) => {
+    box.model.script('ask', bash('touch made.txt'), [say('Made it.'), bash('touch never.txt')]);
+    const before = await box.waitFor(await box.start('ask'), 'needs_input');
+    const { id } = before;
+    const follower = box.spawn('show', id, '--follow');
+    await until(() => follower.output.includes('touch made.txt'));
+    const makeRoom = fillDisk(box, before);
+
+    const refused = await box.run(['send', id, 'not durable']);
+    expect([refused.code, refused.stderr]).toEqual([1, expect.stringMatching(/Nothing was sent.*Free some disk/)]);
+    await box.belay('allow', id);
+    await until(() => /Made it\..*touch never\.txt/s.test(follower.output));
+    await box.waitFor(id, 'needs_input');
+    await box.belay('interrupt', id);
+    expect(await box.waitFor(id, 'idle')).toMatchObject({
+      pid: before.pid,
+      errorCode: 'disk-full',
+      error: expect.stringContaining('output is not being saved'),
+    });
+
+    makeRoom();
+    expect(await box.turn(id, 'durable')).toMatchObject({ pid: before.pid, error: null });
+    expect(JSON.stringify(box.model.requests)).not.toContain('not durable');
+    await box.killSupervisor();
+    const seqs = box.journal(id).map(({ seq }) => seq);
+    const missing = seqs.at(-1)! - seqs.length;
+    expect(await box.said(id)).toEqual(
+      expect.arrayContaining([
+        'assistant: Made it.',
+        expect.stringContaining(`notice: ${missing} frames of output are missing`),
+        'user: durable',
+      ]),
+    );
+  });
+
+  test('nothing new starts, Stop works, and the database stays whole until it can be saved', async ({ box }) => {
+    const session = await box.waitFor(await box.start('hello'), 'idle');
+    const makeRoom = fillDisk(box, session);
+    const saved = readFileSync(homeOf(box).database);
+    expect(await box.run(['new'])).toMatchObject({ code: 1, stderr: expect.stringContaining('Free some disk space') });
+    await box.belay('stop', session.id);
+    expect(isRunning(session.pid)).toBe(false);
+    expect((await box.run(['ls'])).stderr).toContain('could not save its records');
+    expect(readFileSync(homeOf(box).database)).toEqual(saved);
+
+    makeRoom();
+    await until(async () => (await box.run(['ls'])).stderr === '');
+    await box.killSupervisor();
+    expect(await box.json('ls')).toMatchObject([{ id: session.id, status: 'exited' }]);
+  });
+
+  test('an update that finds no room uses the copy that is there', async ({ box }) => {
+    const { version } = await box.json('status');
+    const command = ['--fsize=100', process.execPath, join(release(box, '9.0.0'), 'cli.js'), 'status', '--json'];
+    expect(JSON.parse(execFileSync('prlimit', command, { env: box.env, encoding: 'utf8' })).version).toBe(version);
+  });
+});
