@@ -101,7 +101,8 @@ function runningText(mask: Mask): (item: Item) => void {
   let last: string | undefined;
   return (item) => {
     const entry = entryOf(item, mask);
-    if (!entry) return;
+    // A message never grows, though the transcript may come to show it merged with earlier ones.
+    if (!entry || (item.kind === 'user' && printed.has(item.id))) return;
     // A word that is still arriving may turn out to be a secret.
     const end = 'streaming' in item && item.streaming ? lastSpace(entry.text) + 1 : entry.text.length;
     const start = printed.get(item.id) ?? 0;
