@@ -7,14 +7,27 @@ import type { TranscriptPage } from './transcript-page';
  * Either can be ahead of the other. What both have shows once, in the transcript's place; the rest goes in by time.
  */
 export function join(page: TranscriptPage, journal: Items, notices: Item[]): Item[] {
-  const recorded = [...page.items.values()].map((item) => better(item, journal.get(item.id)));
+  const recorded = [...page.items.values()].flatMap(
+    (item) => unmerge(item, page.merged.get(item.id), journal) ?? better(item, journal.get(item.id)),
+  );
   // What lies before a page that is not the first belongs to an older one.
   const since = page.older ? (recorded[0]?.at ?? 0) : 0;
-  const unrecorded = [...journal.values()].filter(({ id }) => !page.items.has(id) && !page.mergedIds.has(id));
+  const recordedIds = idsIn(page);
+  const unrecorded = [...journal.values()].filter(({ id }) => !recordedIds.has(id));
   return interleave(
     recorded,
     interleave(unrecorded, notices).filter(({ at }) => at >= since),
   );
+}
+
+export function idsIn({ items, merged }: TranscriptPage): Set<string> {
+  return new Set([...items.keys(), ...[...merged.values()].flat()]);
+}
+
+/** Merged messages show as they were sent, as they did live, for as long as the journal has them all. */
+function unmerge(item: Item, earlier: string[] | undefined, journal: Items): Item[] | undefined {
+  const parts = earlier && [...earlier, item.id].map((id) => journal.get(id));
+  return parts?.every((part) => part !== undefined) ? parts.map((part) => ({ ...part, at: item.at })) : undefined;
 }
 
 function better(recorded: Item, seen: Item | undefined): Item {

@@ -1,9 +1,10 @@
 import { applyChange, type Items } from '../../common/items';
 import type { Details, Item, Page } from '../../protocol/conversation';
+import { userChanges } from '../claude/items';
 import { detailsOf, loadState, narrateTail } from '../direct/replay';
-import type { DirectState } from '../direct/state';
+import type { DirectState, Message } from '../direct/state';
 import type { Session } from '../sessions/session';
-import { join } from './join';
+import { idsIn, join } from './join';
 import { readPage } from './transcript-page';
 
 /** The conversation as far as `live`, the state of its run at this instant, has got. It is read from disk each time. */
@@ -14,11 +15,13 @@ export async function readSnapshot(
   const { record, services } = session;
   const events = services.store.readEvents(record.id);
   const journal: Items = new Map();
+  const waiting: Message[] = [];
   let details = detailsOf(record, undefined);
   for (const run of record.runs.filter(({ kind }) => kind === 'direct')) {
     const folder = services.home.runFolder(record.id, run.id);
     const state = live?.runId === run.id ? live : await loadState(folder, run.id);
     await narrateTail(folder, state, (change) => applyChange(journal, change));
+    waiting.push(...state.messages.filter(({ started }) => !started));
     if (state === live) details = detailsOf(record, live);
     else finishDrafts(journal);
     // What a crash left in the queue is still on its way.
@@ -29,7 +32,15 @@ export async function readSnapshot(
     level ? { kind: 'notice', id: `event:${at}:${index}`, at, level, text } : [],
   );
   const page = await readPage(record);
-  return { page: { items: join(page, journal, notices), turns: page.turns, older: page.older }, details };
+  // A transcript that is ahead of the journal has taken messages out of the queue.
+  const recorded = idsIn(page);
+  for (const { id, at, content } of waiting.filter(({ id }) => recorded.has(id))) {
+    for (const change of userChanges(content, { uuid: id, at })) applyChange(journal, change);
+  }
+  return {
+    page: { items: join(page, journal, notices), turns: page.turns, older: page.older },
+    details: { ...details, queue: details.queue.filter(({ id }) => !recorded.has(id)) },
+  };
 }
 
 /** A reply that was cut off stays as far as it got. */

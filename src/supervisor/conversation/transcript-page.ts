@@ -23,14 +23,14 @@ export interface TranscriptPage {
   items: Items;
   turns: number;
   older: string | null;
-  /** Messages that `claude` merged into another, which shows their text. */
-  mergedIds: Set<string>;
+  /** By an item's id, the earlier messages that `claude` merged into it, and whose text it holds too. */
+  merged: Map<string, string[]>;
 }
 
 type Source = Pick<SessionRecord, 'configDir' | 'cwd' | 'conversationIds' | 'forkOf'>;
 
 export async function readPage(source: Source, older?: string): Promise<TranscriptPage> {
-  const page: TranscriptPage = { items: new Map(), turns: 0, older: null, mergedIds: new Set() };
+  const page: TranscriptPage = { items: new Map(), turns: 0, older: null, merged: new Map() };
   const kept: { record: TranscriptRecord; path: string }[] = [];
   let bytes = 0;
   let full: string | undefined;
@@ -57,7 +57,8 @@ export async function readPage(source: Source, older?: string): Promise<Transcri
     const changes = recordChanges(record, index);
     for (const change of [...(await subagentChanges(path, record, changes)), ...changes])
       applyChange(page.items, change);
-    for (const id of messageIdsOf(record).slice(0, -1)) page.mergedIds.add(id);
+    const [last, ...earlier] = messageIdsOf(record).reverse();
+    if (last && earlier.length > 0) page.merged.set(last, earlier.reverse());
   }
   return page;
 }
