@@ -10,6 +10,8 @@ export const STREAM_ARGS = [
 ];
 
 export const STREAM_VARIABLES = {
+  // Puts a message in the transcript before the model sees it, so that no kill leaves work with no trace of its cause.
+  CLAUDE_CODE_EAGER_FLUSH: '1',
   CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: '1',
   CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING: 'true',
 };

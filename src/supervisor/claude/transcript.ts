@@ -27,6 +27,8 @@ export type TranscriptRecord = Common &
         isCompactSummary?: boolean;
         mergedSendUuids?: string[];
         toolUseResult?: unknown;
+        /** Set on the result of a call whose prompt got no answer. */
+        toolDenialUnanswered?: string;
       }
     | ({ type: 'assistant'; apiBlockIndex?: number } & Pick<SDKAssistantMessage, 'message' | 'error'>)
     | {

@@ -1,14 +1,20 @@
 import { randomUUID } from 'node:crypto';
+import type { Home } from '../../ipc/home';
 import type { Input } from '../../protocol/keeper';
 import { MAX_JOURNAL_BYTES } from '../../protocol/limits';
 import { mayAllowBypass, STREAM_ARGS, STREAM_VARIABLES } from '../claude/arguments';
 import { requestInput } from '../claude/stream';
 import { conversationResource, planConversation } from '../sessions/conversation-plan';
 import type { Driver, Launch } from '../sessions/driver';
+import type { SessionRecord } from '../store/record';
+import { readEvidence } from './evidence';
 import { INITIALIZE_ID, OPENING_COST_ID } from './fold';
-import { hasUnfinishedWork, planRecovery, readEvidence } from './recovery';
+import { forgottenNotice, planRecovery, undeliveredNotice } from './recovery';
 import { loadState } from './replay';
+import type { DirectState } from './state';
 import { DirectWatcher } from './watcher';
+
+const RESUMED = 'Claude was cut off with work unfinished. Belay has resumed the conversation.';
 
 export const directDriver: Driver = {
   stopSignal: { name: 'SIGTERM' },
@@ -18,14 +24,14 @@ export const directDriver: Driver = {
 
   async plan(launch) {
     const { args, conversationIds, transcript, notice } = await planConversation(launch);
-    const unfinished = await unfinishedWork(launch, transcript);
+    const recovery = await recover(launch, transcript);
     const opening = [
       requestInput(INITIALIZE_ID, { subtype: 'initialize' }),
       // A resumed conversation brings a running total of its cost along, except after a kill.
       ...(args.some((arg) => arg.startsWith('--resume'))
         ? [requestInput(OPENING_COST_ID, { subtype: 'get_usage', skip_behaviors: true })]
         : []),
-      ...unfinished,
+      ...recovery.inputs,
     ];
     // Without this flag the mode cannot be switched to later. Belay checks each switch itself.
     const switchable = launch.settings.allowBypassPermissions && mayAllowBypass(launch.program.environment);
@@ -35,15 +41,27 @@ export const directDriver: Driver = {
       io: { is: 'pipes', opening },
       journalBytes: MAX_JOURNAL_BYTES,
       conversationIds,
-      notice:
-        unfinished.length > 0 ? 'Claude was cut off with work unfinished. Belay has resumed the conversation.' : notice,
+      notice: recovery.notice ?? notice,
     };
+  },
+
+  async abandon(home, record) {
+    return undeliveredNotice((await leftBehind(home, record))?.messages ?? []);
   },
 };
 
-async function unfinishedWork({ home, record }: Launch, transcript: string | undefined): Promise<Input[]> {
+/** The last state of the session's last run, unless the user called its work off. */
+async function leftBehind(home: Home, record: SessionRecord): Promise<DirectState | undefined> {
   const last = record.runs.at(-1);
-  if (last?.kind !== 'direct' || (last.endedFor && last.endedFor !== 'sleep')) return [];
-  const state = await loadState(home.runFolder(record.id, last.id), last.id);
-  return hasUnfinishedWork(state) ? planRecovery(state, await readEvidence(transcript, state), randomUUID()) : [];
+  if (last?.kind !== 'direct' || (last.endedFor && last.endedFor !== 'sleep')) return undefined;
+  return loadState(home.runFolder(record.id, last.id), last.id);
+}
+
+async function recover({ home, record }: Launch, transcript?: string): Promise<{ inputs: Input[]; notice?: string }> {
+  const state = await leftBehind(home, record);
+  if (!state) return { inputs: [] };
+  const evidence = await readEvidence(transcript, state);
+  const inputs = planRecovery(state, evidence, randomUUID());
+  const notices = [inputs.length > 0 && RESUMED, forgottenNotice(state, evidence)];
+  return { inputs, notice: notices.filter(Boolean).join('\n') || undefined };
 }

@@ -3,6 +3,7 @@ import type { SDKAssistantMessage, SDKPartialAssistantMessage } from '@anthropic
 import { oneLine } from '../../common/text';
 import { editedFileOf, subjectOf } from '../../common/tools';
 import type { ToolInput } from '../../protocol/session';
+import { textAndImages } from '../claude/items';
 import type { Content } from '../claude/stream';
 import type { DirectState, ToolCall, Turn } from './state';
 
@@ -11,6 +12,9 @@ const MAX_TOOL_CALLS = 50;
 const MAX_TURN_SEQS = 50;
 const MAX_EDITED_FILES = 500;
 const SUMMARY_LENGTH = 300;
+/** A system writes files out within about half a minute, after which a power cut no longer loses them. */
+const UNSYNCED_MS = 120_000;
+const MAX_DONE = 20;
 
 export function beginTurn(state: DirectState): DirectState {
   if (state.turn) return state;
@@ -19,10 +23,24 @@ export function beginTurn(state: DirectState): DirectState {
 }
 
 export function endTurn(state: DirectState): DirectState {
-  return { ...state, turn: null, reply: null, compacting: false, messages: state.messages.filter((m) => !m.started) };
+  const answered = state.messages
+    .filter(({ started }) => started && state.turn?.worked)
+    .map(({ id, at, content }) => ({ id, at, text: oneLine(textAndImages(content).text, SUMMARY_LENGTH) }))
+    // A slash command need not leave a record.
+    .filter(({ text }) => !text.startsWith('/'));
+  const done = [...state.done, ...answered].filter(({ at }) => at > state.at - UNSYNCED_MS).slice(-MAX_DONE);
+  const messages = state.messages.filter(({ started }) => !started);
+  return { ...state, turn: null, reply: null, compacting: false, messages, done };
 }
 
-export function withTurn(state: DirectState, change: (turn: Turn) => Turn): DirectState {
+/** `claude` applies an Interrupt that comes just before a turn to that turn. */
+export function interrupt(state: DirectState): DirectState {
+  if (state.turn) return withTurn(state, (turn) => ({ ...turn, interrupted: true }));
+  const imminentId = state.messages[0]?.id;
+  return imminentId ? withTurn(beginTurn(state), (turn) => ({ ...turn, interrupted: true, imminentId })) : state;
+}
+
+function withTurn(state: DirectState, change: (turn: Turn) => Turn): DirectState {
   return state.turn ? { ...state, turn: change(state.turn) } : state;
 }
 

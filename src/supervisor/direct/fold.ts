@@ -3,7 +3,7 @@ import { nameFrom } from '../../common/text';
 import type { Frame } from '../../protocol/frames';
 import { textAndImages } from '../claude/items';
 import type { Initialized, StreamMessage } from '../claude/stream';
-import { beginTurn, endTurn, foldReply, foldResults, foldStream, stageTool, withTurn } from './fold-turn';
+import { beginTurn, endTurn, foldReply, foldResults, foldStream, interrupt, stageTool } from './fold-turn';
 import type { DirectState } from './state';
 
 /** A sender repeats a message within moments, so only the newest ids are worth keeping. */
@@ -20,6 +20,7 @@ export function fold(before: DirectState, frame: Frame, message: StreamMessage |
   if (frame.seq > before.seq + 1) {
     state = { ...state, gap: { seq: frame.seq, mended: false }, reply: null, turnSeqs: [before.seq + 1] };
   }
+  if (frame.kind === 'exit') return { ...state, exited: true };
   if (!message) return frame.kind === 'err' || frame.kind === 'out' ? foldStderr(state, frame) : state;
   try {
     return frame.kind === 'in' ? foldInput(state, message) : foldOutput(state, message);
@@ -36,9 +37,7 @@ function foldStderr(state: DirectState, { seq, data }: Frame): DirectState {
 
 function foldInput(state: DirectState, message: StreamMessage): DirectState {
   if (message.type === 'control_response') return foldAnswer(state, message);
-  if (message.type === 'control_request' && message.request.subtype === 'interrupt') {
-    return withTurn(state, (turn) => ({ ...turn, interrupted: true }));
-  }
+  if (message.type === 'control_request' && message.request.subtype === 'interrupt') return interrupt(state);
   if (message.type !== 'user' || !message.uuid) return state;
   const { content } = message.message;
   return {
@@ -58,7 +57,7 @@ function foldOutput(before: DirectState, message: StreamMessage): DirectState {
   switch (message.type) {
     case 'command_lifecycle':
       if (message.state === 'queued') return state;
-      return message.state === 'started' ? start(state, message.command_uuid) : finish(state, [message.command_uuid]);
+      return (message.state === 'started' ? start : drop)(state, message.command_uuid);
     case 'user':
       return foldResults(message.uuid ? start(state, message.uuid) : state, message.message.content);
     case 'assistant':
@@ -66,14 +65,11 @@ function foldOutput(before: DirectState, message: StreamMessage): DirectState {
     case 'result': {
       const total = message.total_cost_usd || 0;
       const cost = { ...state.cost, total, spent: state.cost.spent + Math.max(0, total - (state.cost.total ?? 0)) };
-      return endTurn({
-        ...finish(state, message.user_message_uuids ?? []),
-        cost,
-        finishedTurns: state.finishedTurns + 1,
-      });
+      const finishedTurns = state.finishedTurns + 1;
+      return endTurn({ ...(message.user_message_uuids ?? []).reduce(drop, state), cost, finishedTurns });
     }
     case 'conversation_reset':
-      return { ...state, cost: { ...state.cost, total: 0 } };
+      return { ...state, done: [], cost: { ...state.cost, total: 0 } };
     case 'control_request':
       return foldRequest(state, message);
     case 'control_cancel_request':
@@ -92,8 +88,10 @@ function start(state: DirectState, id: string): DirectState {
   return { ...beginTurn(state), messages: state.messages.map((m) => (m.id === id ? { ...m, started: true } : m)) };
 }
 
-function finish(state: DirectState, ids: string[]): DirectState {
-  return { ...state, messages: state.messages.filter(({ id }) => !ids.includes(id)) };
+/** A message that has been taken up stays until its turn ends: only then is the transcript sure to have it. */
+function drop(state: DirectState, id: string): DirectState {
+  const rest = { ...state, messages: state.messages.filter((message) => message.id !== id || message.started) };
+  return state.turn?.imminentId === id && rest.messages.every(({ started }) => !started) ? endTurn(rest) : rest;
 }
 
 function foldSystem(state: DirectState, message: Extract<StreamMessage, { type: 'system' }>): DirectState {

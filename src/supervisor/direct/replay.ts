@@ -17,7 +17,7 @@ export function checkpointOf(runFolder: string): Checkpoint<DirectState> {
 export async function loadState(runFolder: string, runId: string): Promise<DirectState> {
   let state = checkpointOf(runFolder).read() ?? initialState(runId);
   for await (const frames of readJournal(runFolder, state.seq + 1)) {
-    for (const frame of frames) if (frame.kind !== 'exit') state = step(state, frame).state;
+    for (const frame of frames) state = step(state, frame).state;
   }
   return state;
 }

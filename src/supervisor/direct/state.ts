@@ -4,7 +4,7 @@ import type { Prompt } from '../../protocol/session';
 import type { Content } from '../claude/stream';
 
 /** Goes up whenever the state's shape or meaning changes, which makes older checkpoints void. */
-export const STATE_VERSION = 1;
+export const STATE_VERSION = 2;
 
 /** An acknowledged message whose turn has not ended. */
 export interface Message {
@@ -29,6 +29,8 @@ export interface Turn {
   /** Whether the model has begun to answer. */
   worked: boolean;
   interrupted: boolean;
+  /** The message that was next, when an Interrupt came before the turn had begun. */
+  imminentId?: string;
   tools: ToolCall[];
 }
 
@@ -45,6 +47,8 @@ export interface DirectState {
   seq: number;
   /** The time of the last frame. */
   at: number;
+  /** Whether the keeper saw `claude` end. If not, `claude` may have done more than the journal has. */
+  exited: boolean;
   ready: boolean;
   signedOut: boolean;
   conversationId: string | null;
@@ -53,6 +57,8 @@ export interface DirectState {
   compacting: boolean;
 
   messages: Message[];
+  /** The start of each message that was answered a moment ago. */
+  done: { id: string; at: number; text: string }[];
   /** The newest messages, finished or not. */
   messageIds: string[];
   firstWords: string | null;
@@ -84,12 +90,14 @@ export function initialState(runId: string): DirectState {
     runId,
     seq: 0,
     at: 0,
+    exited: false,
     ready: false,
     signedOut: false,
     conversationId: null,
     busy: false,
     compacting: false,
     messages: [],
+    done: [],
     messageIds: [],
     firstWords: null,
     prompts: [],

@@ -1,16 +1,13 @@
-import { oneLine, plural } from '../../common/text';
 import type { Exit } from '../../protocol/frames';
-import { textAndImages } from '../claude/items';
 import type { Verdict } from '../sessions/driver';
 import { describeExit, failedToStart, STOPPED, withOutput } from '../sessions/verdicts';
 import type { EndReason } from '../store/record';
-import { hasUnfinishedWork } from './recovery';
+import { hasUnfinishedWork, undeliveredNotice, unfinishedMessages } from './recovery';
 import type { DirectState } from './state';
 
 /** After this long the world has moved on, and an agent should not pick its work up unasked. */
 export const MAX_CUT_OFF_HOURS = 72;
 export const MAX_DEATHS = 3;
-const QUOTE_LENGTH = 1_000;
 
 export interface Ending {
   state: DirectState;
@@ -18,29 +15,32 @@ export interface Ending {
   endedFor: EndReason | undefined;
   /** Before this run. */
   deaths: number;
+  startedAt: number;
   autoResume: boolean;
   now: number;
 }
 
 /** What the end of a Direct Session's run means. */
-export function judge({ state, exit, endedFor, deaths: earlier, autoResume, now }: Ending): Verdict {
-  const unfinished = hasUnfinishedWork(state);
+export function judge({ state, exit, endedFor, deaths: earlier, startedAt, autoResume, now }: Ending): Verdict {
+  // A run that never began stands for whatever the one before it left.
+  const unfinished = hasUnfinishedWork(state) || state.seq === 0;
   if (endedFor === 'sleep')
     return { status: 'asleep', next: unfinished ? { is: 'restart', afterMs: 0 } : { is: 'message' } };
-  if (endedFor) return { ...STOPPED, notice: undelivered(state) };
+  if (endedFor) return { ...STOPPED, notice: undeliveredNotice(state.messages) };
   if (exit && !exit.signal && !state.ready) {
     return { ...failedToStart(exit, state.stderr.tail), next: { is: unfinished ? 'held' : 'nothing' } };
   }
   if (exit?.code === 0 && !unfinished) return STOPPED;
 
+  const notice = undeliveredNotice(state.messages.filter((message) => !unfinishedMessages(state).includes(message)));
   const cause = describeExit(exit);
   const explain = (next: string): string => withOutput(`${cause} ${next}`, exit?.code ? state.stderr.tail : '');
-  // A run that never began has taken over whatever the one before it left, so it counts as cut off too.
-  if (!unfinished && state.seq > 0) {
+  if (!unfinished) {
     return {
       status: 'crashed',
       error: explain('Your next message resumes the conversation.'),
       next: { is: 'message' },
+      notice,
     };
   }
   const deaths = (state.finishedTurns > 0 ? 0 : earlier) + 1;
@@ -48,7 +48,7 @@ export function judge({ state, exit, endedFor, deaths: earlier, autoResume, now 
     ? 'Automatic resume is off.'
     : deaths >= MAX_DEATHS
       ? `It has died ${deaths} times in a row.`
-      : state.seq > 0 && now - state.at > MAX_CUT_OFF_HOURS * 3_600_000
+      : now - (state.at || startedAt) > MAX_CUT_OFF_HOURS * 3_600_000
         ? `That was more than ${MAX_CUT_OFF_HOURS} hours ago.`
         : undefined;
   return {
@@ -56,15 +56,6 @@ export function judge({ state, exit, endedFor, deaths: earlier, autoResume, now 
     error: explain(held ? `${held} Resume it to continue its turn.` : 'Belay will continue its turn.'),
     next: held ? { is: 'held' } : { is: 'restart', afterMs: 0 },
     changes: { deaths },
+    notice,
   };
-}
-
-function undelivered({ messages }: DirectState): string | undefined {
-  const texts = messages
-    .filter(({ started }) => !started)
-    .map(({ content }) => oneLine(textAndImages(content).text, QUOTE_LENGTH));
-  if (texts.length === 0) return undefined;
-  return [`The session was stopped before Claude took up ${plural(texts.length, 'queued message')}:`, ...texts].join(
-    '\n',
-  );
 }

@@ -27,7 +27,8 @@ const CHECKPOINT_AFTER_MS = 3_000;
 /** Folds a live Direct Session's frames, passes the changes on to its viewers, and talks to its `claude`. */
 export class DirectWatcher implements Watcher {
   direct: DirectState;
-  private details: Details;
+  /** As viewers were last told. */
+  private details: string | undefined;
   private readonly checkpoint: Checkpoint<DirectState>;
   private checkpointTimer: NodeJS.Timeout | undefined;
   private readonly asked = new Map<string, (response: SDKControlResponse['response']) => void>();
@@ -41,7 +42,6 @@ export class DirectWatcher implements Watcher {
   ) {
     this.checkpoint = checkpointOf(run.folder);
     this.direct = this.checkpoint.read() ?? initialState(run.id);
-    this.details = detailsOf(session.record, undefined);
   }
 
   get seq(): number {
@@ -129,9 +129,9 @@ export class DirectWatcher implements Watcher {
   /** Tells viewers of these changes, and of any change in the details. */
   publish(changes: Change[] = [], size = 0): void {
     const details = detailsOf(this.session.record, this.direct);
-    const changed = fingerprint(details) !== fingerprint(this.details);
-    this.details = details;
-    this.session.conversation.push(changes, changed ? details : undefined, size);
+    const before = this.details;
+    this.details = fingerprint(details);
+    this.session.conversation.push(changes, this.details === before ? undefined : details, size);
   }
 
   conclude(endedFor: EndReason | undefined): Promise<Verdict> {
@@ -141,7 +141,8 @@ export class DirectWatcher implements Watcher {
     this.updateRecord();
     for (const [request_id, resolve] of this.asked) resolve({ subtype: 'error', request_id, error: 'it has ended.' });
     const { autoResume } = services.store.settings;
-    const verdict = judge({ state, exit: this.run.exit, endedFor, deaths: record.deaths, autoResume, now: Date.now() });
+    const run = { exit: this.run.exit, endedFor, startedAt: record.runs.at(-1)?.startedAt ?? 0 };
+    const verdict = judge({ ...run, state, deaths: record.deaths, autoResume, now: Date.now() });
     const messageIds = [...record.messageIds, ...state.messageIds].slice(-MAX_MESSAGE_IDS);
     const changes = { deaths: 0, ...verdict.changes, messageIds, costUsd: this.costUsd() ?? null };
     return Promise.resolve({ ...verdict, changes });

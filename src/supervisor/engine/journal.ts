@@ -16,6 +16,14 @@ export async function* readJournal(runFolder: string, from: number, to = Infinit
   }
 }
 
+/** Whether the journal got as far as `start`. If not, its keeper spawned nothing, and its opening may be torn. */
+export async function hasBegun(runFolder: string): Promise<boolean> {
+  for await (const frames of readJournal(runFolder, 1)) {
+    if (frames.some(({ kind }) => kind !== 'in' && kind !== 'exit')) return true;
+  }
+  return false;
+}
+
 async function readSegment(path: string): Promise<string> {
   try {
     const text = await readFile(path, 'utf8');

@@ -1,3 +1,5 @@
+import { renameSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { createOnce, ifExists, readJson } from '../../ipc/files';
 import type { Home } from '../../ipc/home';
 import type { Link } from '../../ipc/link';
@@ -11,7 +13,7 @@ import { Attach, Read, Release, type ProcessId, type RunClaim } from '../../prot
 import { HANDSHAKE_MS } from '../../protocol/limits';
 import type { Request } from '../../protocol/request';
 import type { Environment } from '../../protocol/supervisor';
-import { readJournal } from './journal';
+import { hasBegun, readJournal } from './journal';
 import { waitForEnd } from './run-processes';
 
 const FIRST_RETRY_MS = 5;
@@ -41,6 +43,8 @@ export class Run {
   exit: Exit | undefined;
   /** Why the journal is missing frames, while it is. */
   unsaved: string | undefined;
+  /** False once it is known that its keeper spawned nothing, which leaves the work with the run before it. */
+  began = true;
   state: 'connecting' | 'current' | 'silent' | 'over' = 'connecting';
 
   private agent: ProcessId | undefined;
@@ -74,7 +78,9 @@ export class Run {
         await pause(retryMs);
       }
     }
-    if (!this.exit) await this.catchUp(consumer, Infinity).catch(console.error);
+    // A journal that cannot be read is not one to throw away.
+    this.began = consumer.seq > 0 || (await hasBegun(this.folder).catch(() => true));
+    if (this.began && !this.exit) await this.catchUp(consumer, Infinity).catch(console.error);
     this.enter('over');
   }
 
@@ -178,4 +184,11 @@ export class Run {
     this.moved.notify();
     this.onChange();
   }
+}
+
+/** It leaves its place in one step: a late keeper that found the folder without its cancelled claim would run. */
+export async function removeRunFolder(folder: string): Promise<void> {
+  const removed = `${folder}.removed`;
+  ifExists(() => renameSync(folder, removed));
+  await rm(removed, { recursive: true, force: true, maxRetries: 3 });
 }

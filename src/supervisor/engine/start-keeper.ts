@@ -10,19 +10,25 @@ import { CALL_DEADLINE_MS } from '../../protocol/limits';
 /** A keeper passes bytes along and keeps few, so a small young heap costs it no speed and saves memory. */
 const KEEPER_NODE_ARGS = ['--max-semi-space-size=1'];
 
-/** Settles once the keeper has claimed the run and spawned its child. After a failure, only the claim says which. */
+/**
+ * Settles once the keeper has claimed the run and spawned its child, or has been killed, which is a death like any
+ * other. Throws when it cannot start. Either way, only its claim and its journal say how far it got.
+ */
 export async function startKeeper(home: Home, spec: KeeperSpec): Promise<void> {
   makePrivateFolder(spec.runFolder);
   const keeper = fork(home, join(__dirname, 'keeper.js'), { nodeArgs: KEEPER_NODE_ARGS, piped: true });
-  const said = new Promise<string>((resolve, reject) => {
+  const failed = new Promise<string | undefined>((resolve, reject) => {
     keeper.once('error', reject);
     keeper.stdin?.on('error', () => undefined).end(JSON.stringify(spec));
-    keeper.stdout?.once('data', (chunk: Buffer) => resolve(chunk.toString().trim()));
-    keeper.once('close', () => resolve('it ended at once'));
+    keeper.stdout?.once('data', (chunk: Buffer) => {
+      const said = chunk.toString().trim();
+      resolve(said === 'ready' ? undefined : said);
+    });
+    keeper.once('close', (_code, signal) => resolve(signal ? undefined : 'it ended at once'));
   });
-  const answer = await withDeadline(said, CALL_DEADLINE_MS, 'it did not answer').catch(messageOf);
+  const failure = await withDeadline(failed, CALL_DEADLINE_MS, 'it did not answer').catch(messageOf);
   keeper.stdout?.destroy();
-  if (answer !== 'ready') {
-    throw new BelayError(`The session's keeper could not start (${answer}). The log is ${home.supervisorLog}.`);
+  if (failure !== undefined) {
+    throw new BelayError(`The session's keeper could not start (${failure}). The log is ${home.supervisorLog}.`);
   }
 }

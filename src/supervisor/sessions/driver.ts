@@ -21,6 +21,8 @@ export interface Driver {
   resource(record: SessionRecord): string | undefined;
   plan(launch: Launch): Promise<Plan>;
   watch(session: Session, run: Run, record: RunRecord): Watcher;
+  /** What to tell the user, who is calling off the work that the last run left. */
+  abandon?(home: Home, record: SessionRecord): Promise<string | undefined>;
 }
 
 export interface Launch {

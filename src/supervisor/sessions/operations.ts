@@ -74,7 +74,10 @@ async function halt(session: Session, force: boolean): Promise<void> {
   }
   const { outcome } = session.record;
   if (!outcome || outcome.next.is === 'nothing') return;
+  const { home, drivers } = session.services;
+  const notice = await drivers[session.record.kind].abandon?.(home, session.record);
   session.log('Stopped by the user.');
+  if (notice) session.log(notice, 'warning');
   const marked = session.markLastRun('stop');
   await session.update({
     outcome: { status: 'exited', at: outcome.at, exitCode: outcome.exitCode, next: { is: 'nothing' } },

@@ -1,4 +1,4 @@
-import { within } from '../../ipc/timing';
+import { pollFor, within } from '../../ipc/timing';
 import { codeOf, messageOf } from '../../protocol/errors';
 import type { Environment } from '../../protocol/supervisor';
 import { accountHash } from '../claude/environment';
@@ -10,6 +10,7 @@ import type { Session } from './session';
 const START_UP_WAIT_MS = 5_000;
 /** One session that is slow to start holds up the others no longer than this. */
 const TURN_MS = 5_000;
+const LOOK_EVERY_MS = 20;
 
 interface Pending {
   outcome: Outcome;
@@ -85,5 +86,9 @@ async function restart(session: Session, outcome: Outcome, environment: Environm
       });
     }
   });
-  await session.known();
+  await pollFor(TURN_MS, LOOK_EVERY_MS, () => Promise.resolve(!isStarting(session)));
+}
+
+function isStarting({ phase }: Session): boolean {
+  return phase.is === 'live' && phase.watcher.activity().status === 'starting';
 }

@@ -2,21 +2,20 @@ import { rm } from 'node:fs/promises';
 import { Emitter } from '../../common/emitter';
 import type { Home } from '../../ipc/home';
 import { isAlive } from '../../ipc/processes';
-import { listSegments } from '../../ipc/run-files';
-import { BelayError, codeOf, messageOf } from '../../protocol/errors';
+import { BelayError, messageOf } from '../../protocol/errors';
 import type { Kind } from '../../protocol/session';
 import type { SessionEvent } from '../../protocol/sessions';
 import type { Environment } from '../../protocol/supervisor';
 import { ConversationFeed } from '../conversation/feed';
-import { Run } from '../engine/run';
+import { removeRunFolder, Run } from '../engine/run';
 import { endRunProcesses } from '../engine/run-processes';
 import { startKeeper } from '../engine/start-keeper';
 import type { Peers } from '../peers';
 import type { EndReason, RunRecord, SessionRecord } from '../store/record';
 import type { Store } from '../store/store';
-import type { Driver, Verdict, Watcher } from './driver';
+import type { Driver, Watcher } from './driver';
 import { prepareLaunch } from './launch';
-import { describeExit } from './verdicts';
+import { describeExit, keeperFailed } from './verdicts';
 
 /** The transcript has the older history; these are kept for what it lacks. */
 const KEPT_RUNS = 3;
@@ -232,16 +231,8 @@ export class Session {
     this.environment ??= run.environment;
     await run.release();
 
-    const began = watcher.seq > 0 || listSegments(run.folder).length > 0;
-    const { changes, notice, ...verdict }: Verdict = run.startFailure
-      ? {
-          status: 'error',
-          error: messageOf(run.startFailure),
-          errorCode: codeOf(run.startFailure),
-          next: { is: 'nothing' },
-        }
-      : concluded;
-    const kept = (began ? runs : runs.slice(0, -1)).slice(-KEPT_RUNS);
+    const kept = (run.began ? runs : runs.slice(0, -1)).slice(-KEPT_RUNS);
+    const { changes, notice, ...verdict } = run.startFailure && !run.began ? keeperFailed(run.startFailure) : concluded;
     this.phase = { is: 'ended' };
     this.log(verdict.error ?? describeExit(run.exit));
     if (notice) this.log(notice, 'warning');
@@ -250,7 +241,7 @@ export class Session {
     this.conversation.reset();
     await saved;
     for (const { id } of runs.filter((old) => !kept.includes(old))) {
-      await rm(this.services.home.runFolder(this.id, id), { recursive: true, force: true, maxRetries: 3 });
+      await removeRunFolder(this.services.home.runFolder(this.id, id));
     }
   }
 }

@@ -1,5 +1,6 @@
 // Verdicts that more than one kind comes to.
 import { redact } from '../../common/redact';
+import { codeOf, messageOf } from '../../protocol/errors';
 import type { Exit } from '../../protocol/frames';
 import type { Verdict } from './driver';
 
@@ -17,6 +18,11 @@ export function describeExit(exit: Exit | undefined): string {
 export function withOutput(text: string, output: string | undefined): string {
   const lines = (output ?? '').split('\n').filter((line) => line.trim());
   return lines.length === 0 ? text : `${text} Its last output:\n${redact(lines.slice(-MAX_OUTPUT_LINES).join('\n'))}`;
+}
+
+/** It waits for Resume, since the run before it may have left work. */
+export function keeperFailed(cause: unknown): Verdict {
+  return { status: 'error', error: messageOf(cause), errorCode: codeOf(cause), next: { is: 'held' } };
 }
 
 /** For a `claude` that gave up by itself before it was of any use. Starting it again unchanged would not help. */
