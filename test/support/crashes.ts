@@ -1,0 +1,51 @@
+// Ways for a Box's processes to die, and looks at what the model was told afterwards.
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CONTINUATION_OPENING } from '../../src/supervisor/direct/recovery';
+import { endProcessesOf, processesOf, signal } from './cleanup.mjs';
+import { blocksOf, pauseAt, say } from './scripted-model.mjs';
+import { until } from './until.mjs';
+
+export const RESUMED = 'notice: Claude was cut off with work unfinished. Belay has resumed the conversation.';
+
+/** Everything is stopped first, so that nothing sees anything else die. Nothing runs until the next command. */
+export async function reboot(box) {
+  for (const { pid } of processesOf(box.root)) signal(pid, 'SIGSTOP');
+  await endProcessesOf(box.root);
+}
+
+/** Starts a session whose reply to `text` stops halfway, and gives it once the first words have been shown. */
+export async function startStreaming(box, text, ...options) {
+  const held = pauseAt(2);
+  box.model.script(text, say('first words and more', held.before));
+  const id = await box.start(text, ...options);
+  await until(async () => (await box.said(id)).includes('assistant: first words '));
+  return { ...(await box.session(id)), release: held.release };
+}
+
+/** Waits until another `claude` than the one in `before` has nothing left to do. */
+export function resumed(box, before) {
+  return box.waitFor(before.id, ({ status, runId }) => status === 'idle' && runId !== before.runId);
+}
+
+/** All that the user's side said in the newest request that has `text` in it. */
+export function toldModel(box, text) {
+  const spoken = ({ messages }) =>
+    messages
+      .filter(({ role }) => role === 'user')
+      .flatMap(blocksOf)
+      .flatMap((block) => (block.type === 'text' && !block.text.startsWith('<system-reminder>') ? block.text : []))
+      .join('\n');
+  return box.model.requests.map(spoken).findLast((said) => said.includes(text)) ?? '';
+}
+
+export const occurrences = (text, part) => text.split(part).length - 1;
+export const continuations = (text) => occurrences(text, CONTINUATION_OPENING);
+
+/** Gives the box a build of its own, in which a bundle runs `code` first. Call it before the first command. */
+export function prependTo(box, bundle, code) {
+  const copy = join(box.root, 'build');
+  cpSync(box.dist, copy, { recursive: true });
+  box.dist = copy;
+  writeFileSync(join(copy, bundle), `"use strict";{${code}}\n${readFileSync(join(copy, bundle), 'utf8')}`);
+}
