@@ -1,0 +1,91 @@
+// The rules of a chaos run, as pure functions of what was seen from outside. None of it comes from Belay's state.
+import { kindOf, tasksIn } from './model.mjs';
+
+/**
+ * Each rule gives what is wrong with one session's record:
+ * - `acknowledged`: the tasks whose `belay send` succeeded, in order;
+ * - `requests`: the tasks in each request to the model;
+ * - `replies`: what the model said, whether it was ever told that again, and whether its agent or keeper was killed;
+ * - `toolLog` and `agents`: what the tools and the launcher of `claude` wrote;
+ * - `shown`: `belay show` at the end, and `followed`: the output of each `belay show --follow`.
+ */
+const RULES = {
+  'message lost': ({ acknowledged, requests, shown }) =>
+    acknowledged.filter(
+      (task) =>
+        !requests.at(-1)?.includes(task) ||
+        !tasksIn(textOf(shown, 'user')).includes(task) ||
+        !textOf(shown, 'assistant').includes(`done:${task}`),
+    ),
+
+  'message twice in a request': ({ requests }) => [...new Set(requests.flatMap(repeated))],
+
+  'messages out of order': ({ acknowledged, requests }) => {
+    const places = acknowledged.map((task) => requests.at(-1)?.indexOf(task));
+    return acknowledged.filter((_, index) => places[index] >= 0 && places[index] < places[index - 1]);
+  },
+
+  'message shown twice': ({ shown, followed }) =>
+    [textOf(shown, 'user'), ...followed].flatMap((text) => repeated(tasksIn(text.replace(/^>.*/gm, '')))),
+
+  'tool run twice': ({ toolLog }) => repeated(toolLog.filter((line) => line.startsWith('ran '))),
+
+  'tool run without approval': ({ toolLog }) =>
+    toolLog.filter((line, index) => {
+      const [verb, task] = line.split(' ');
+      return verb === 'ran' && kindOf(task) !== 'free' && !toolLog.slice(0, index).includes(`approved ${task}`);
+    }),
+
+  'two agents': ({ agents }) => agents.filter(({ rivals }) => rivals > 0).map(({ pid }) => `pid ${pid}`),
+
+  // Only a reply that a kill cut off may be missing: not one that its agent had taken into its history.
+  'words lost': ({ replies, shown, followed }) => {
+    const views = [textOf(shown, 'assistant'), followed.at(-1) ?? ''].map((text) => new Set(wordsIn(text)));
+    return replies
+      .filter(({ killed, remembered }) => !killed || remembered)
+      .flatMap(({ text }) => wordsIn(text).find((word) => views.some((view) => !view.has(word))) ?? []);
+  },
+
+  'words repeated or out of order': ({ shown, followed }) =>
+    [textOf(shown, 'assistant'), ...followed].flatMap((text) => {
+      const seen = new Map();
+      const wrong = wordsIn(text).find((word) => {
+        const [reply, index] = word.split('w');
+        const expected = seen.get(reply) ?? 0;
+        seen.set(reply, expected + 1);
+        return Number(index) !== expected;
+      });
+      return wrong ?? [];
+    }),
+
+  'session stuck': ({ view }) => (isAtRest(view) ? [] : [`${view?.status}: ${view?.error}`]),
+};
+
+export const RULE_NAMES = [...Object.keys(RULES), 'process left'];
+
+/** `left` describes the processes that outlived `belay shutdown --all`. */
+export function check({ sessions, left }) {
+  const broken = sessions.flatMap((session) =>
+    Object.entries(RULES).flatMap(([rule, find]) =>
+      find(session).map((what) => ({ rule, detail: `${session.name}: ${what}` })),
+    ),
+  );
+  return [...broken, ...left.map((detail) => ({ rule: 'process left', detail }))];
+}
+
+/** Idle, or ended while it was. */
+export function isAtRest(view) {
+  return view?.status === 'idle' || (view?.status === 'crashed' && !view.restartAt && !view.heldBack);
+}
+
+function textOf(shown, wanted) {
+  return shown.flatMap(({ role, text }) => (role === wanted ? text : [])).join('\n');
+}
+
+function wordsIn(text) {
+  return text.match(/\br\d+w\d+(?=\s)/g) ?? [];
+}
+
+function repeated(list) {
+  return list.filter((entry, index) => list.indexOf(entry) !== index);
+}

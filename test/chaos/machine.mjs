@@ -1,0 +1,82 @@
+// The sandbox of a chaos run. Its witnesses are shell scripts that write to files, and know nothing of Belay.
+import { spawn } from 'node:child_process';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { processesOf } from '../support/cleanup.mjs';
+import { PINNED_CLAUDE, Sandbox } from '../support/sandbox.mjs';
+
+/** Notes each agent as it starts, with its keeper and any earlier agent of its session that is still alive. */
+const LAUNCHER = `#!/bin/sh
+if [ "$1" = -p ]; then
+  earlier=$(cut -d' ' -f1 agents.log | tail -n 5 | paste -sd, -)
+  rivals=$(ps -ww -o args= -p "\${earlier:-1}" | grep -cF -- "--add-dir=$PWD")
+  echo "$$ $PPID $rivals" >> agents.log
+fi
+exec "$REAL_CLAUDE" "$@"
+`;
+
+const TOOL = `#!/bin/sh
+echo "ran $1" >> tools.log
+sleep "$2"
+`;
+
+const ROLES = { supervisor: 'supervisor.js', keeper: 'keeper.js', agent: '--input-format', client: 'cli.js' };
+
+export class Machine extends Sandbox {
+  /** Pending while the machine is off. */
+  power = Promise.resolve();
+
+  constructor(dist, model) {
+    super(dist, model);
+    const launcher = join(this.makeFolder('bin'), 'claude');
+    writeFileSync(launcher, LAUNCHER, { mode: 0o755 });
+    Object.assign(this.env, { BELAY_CLAUDE: launcher, REAL_CLAUDE: PINNED_CLAUDE });
+  }
+
+  /** Starts a session in a folder of its own, in which `./free` is allow-listed and `./gated` is not. */
+  async startSession(name) {
+    const folder = this.makeFolder(name);
+    for (const tool of ['free', 'gated']) writeFileSync(join(folder, tool), TOOL, { mode: 0o755 });
+    for (const log of ['agents.log', 'tools.log']) writeFileSync(join(folder, log), '');
+    return this.belay('new', folder, '--name', name, '--', `--add-dir=${folder}`, '--allowedTools=Bash(./free:*)');
+  }
+
+  async run(...args) {
+    await this.power;
+    return super.run(...args);
+  }
+
+  /** Starts `belay show --follow`. */
+  async follow(id) {
+    await this.power;
+    const args = [join(this.dist, 'cli.js'), 'show', id, '--follow'];
+    return spawn(process.execPath, args, { env: this.env, stdio: ['ignore', 'pipe', 'ignore'] });
+  }
+
+  /** The pids that have this role now; without one, all of the machine's. */
+  pids(role) {
+    return processesOf(this.root).flatMap(({ pid, text }) => (text.includes(ROLES[role] ?? '') ? pid : []));
+  }
+
+  agentsOf(name) {
+    return this.#lines(name, 'agents.log').map((line) => {
+      const [pid, keeper, rivals] = line.split(' ').map(Number);
+      return { pid, keeper, rivals };
+    });
+  }
+
+  /** `ran TASK` and `approved TASK`, in the order in which they happened. */
+  toolLogOf(name) {
+    return this.#lines(name, 'tools.log');
+  }
+
+  noteApproval(name, task) {
+    appendFileSync(join(this.root, name, 'tools.log'), `approved ${task}\n`);
+  }
+
+  #lines(name, file) {
+    return readFileSync(join(this.root, name, file), 'utf8')
+      .split('\n')
+      .slice(0, -1);
+  }
+}

@@ -1,0 +1,99 @@
+// One round of chaos on a fresh machine: work under faults, then calm, then the check.
+import { cpSync, lstatSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { processesOf } from '../support/cleanup.mjs';
+import { until } from '../support/until.mjs';
+import { copyBuild } from './build.mjs';
+import { check, isAtRest } from './checker.mjs';
+import { Faults } from './faults.mjs';
+import { Machine } from './machine.mjs';
+import { playModel } from './model.mjs';
+import { Random } from './random.mjs';
+import { User } from './user.mjs';
+
+const SESSIONS = 8;
+
+/** Gives the violations, counts of what happened and, after a violation, a folder with the machine's files. */
+export async function runRound({ dist, seed, faults: wanted, sabotage, signal }) {
+  const counts = { faults: 0 };
+  const count = (name, by = 1) => (counts[name] = (counts[name] ?? 0) + by);
+  const randomFor = (actor) => new Random(`${seed}/${actor}`);
+  const machine = await Machine.create(dist);
+  const sessions = [];
+  const user = new User(machine, sessions, count);
+  const faults = new Faults(machine, randomFor('faults'));
+  try {
+    copyBuild(dist, (machine.dist = join(machine.root, 'build')), sabotage);
+    playModel(machine, sessions, randomFor('model'), count);
+    for (let index = 0; index < SESSIONS; index++) {
+      const name = `s${index}`;
+      const id = await machine.startSession(name);
+      sessions.push({ name, id, acknowledged: [], requests: [], replies: [], followed: [] });
+    }
+
+    user.start(randomFor);
+    for await (const kind of faults.strike()) {
+      count(kind);
+      if (count('faults') === wanted || signal?.aborted) break;
+    }
+    await faults.subside();
+    await user.stopSending();
+
+    const record = await observe(machine, sessions, user, faults);
+    for (const { toolLog, agents, replies, shown } of record.sessions) {
+      count('tool calls run', toolLog.filter((line) => line.startsWith('ran ')).length);
+      count('agents started', agents.length);
+      count('replies', replies.length);
+      count('continuations', shown.filter(({ role, text }) => role === 'user' && text.includes('was cut off')).length);
+    }
+    const violations = check(record);
+    const evidence = violations.length > 0 && !sabotage ? keep(machine, { ...record, faults: faults.log }) : undefined;
+    return { violations, counts, evidence };
+  } finally {
+    await Promise.all([user.leave(), machine.dispose()]);
+  }
+}
+
+/** Lets the sessions finish by themselves, takes down what there is to see, and shuts Belay down. */
+async function observe(machine, sessions, user, faults) {
+  // What never happens is for the checker to report.
+  const patiently = (read, done) => until(read, done).catch(read);
+  const views = await patiently(
+    () => machine.json('ls'),
+    (all) => all.every(isAtRest),
+  );
+  const observed = [];
+  for (const session of sessions) {
+    const wasKilled = ({ pid, keeper }) => faults.killed.has(pid) || faults.killed.has(keeper);
+    const shown = await machine.json('show', session.id);
+    const lastWord = shown
+      .findLast(({ role }) => role === 'assistant')
+      ?.text.split(' ')
+      .at(-1);
+    await patiently(() => session.followed.at(-1).includes(lastWord ?? ''));
+    observed.push({
+      ...session,
+      view: views.find(({ id }) => id === session.id),
+      replies: session.replies.map((reply) => ({ ...reply, killed: wasKilled(reply.agent) })),
+      toolLog: machine.toolLogOf(session.name),
+      agents: machine.agentsOf(session.name),
+      shown,
+    });
+  }
+
+  await user.leave();
+  await machine.run(['shutdown', '--all']);
+  const left = await patiently(
+    () => processesOf(machine.root),
+    (found) => found.length === 0,
+  );
+  return { sessions: observed, left: left.map(({ pid, text }) => `${pid} ${text.split('\0', 2).join(' ')}`) };
+}
+
+function keep(machine, record) {
+  const folder = mkdtempSync(join(tmpdir(), 'belay-chaos-'));
+  cpSync(machine.root, folder, { recursive: true, filter: (path) => !lstatSync(path).isSocket() });
+  writeFileSync(join(folder, 'record.json'), JSON.stringify(record, undefined, 2));
+  return folder;
+}
