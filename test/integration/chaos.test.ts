@@ -1,0 +1,19 @@
+import { expect, inject, test } from 'vitest';
+import { DECK } from '../chaos/faults.mjs';
+import { runRound } from '../chaos/round.mjs';
+
+const SLOW = { timeout: 400_000 };
+const oneOfEachFault = () => ({ dist: inject('dist'), seed: 'npm test', faults: DECK.length });
+
+test('a short chaos run, with every kind of fault, breaks no rule', SLOW, async () => {
+  const { violations, counts, evidence } = await runRound(oneOfEachFault());
+  expect(violations, `The run's files are in ${evidence}`).toEqual([]);
+  for (const name of [...DECK, 'messages acknowledged', 'prompts answered', 'tool calls run', 'continuations']) {
+    expect(counts[name], name).toBeGreaterThan(0);
+  }
+});
+
+test('the same run catches a Belay that resumes by sending its messages again', SLOW, async () => {
+  const { violations } = await runRound({ ...oneOfEachFault(), sabotage: 'repeat' });
+  expect(violations.map(({ rule }) => rule)).toContain('message twice in a request');
+});

@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { check, RULE_NAMES } from '../chaos/checker.mjs';
+
+const reply = 'r0w0 r0w1 r0w2 done:s0-0-free done:s0-1-allow';
+const shown = [
+  { role: 'user', text: '[s0-0-free]' },
+  { role: 'user', text: '[s0-1-allow]' },
+  { role: 'assistant', text: reply },
+];
+const sound = {
+  name: 's0',
+  view: { status: 'idle' },
+  acknowledged: ['s0-0-free', 's0-1-allow'],
+  requests: [['s0-0-free'], ['s0-0-free', 's0-1-allow']],
+  replies: [{ text: reply, killed: false, remembered: false }],
+  toolLog: ['ran s0-0-free', 'approved s0-1-allow', 'ran s0-1-allow'],
+  agents: [{ pid: 7, rivals: 0 }],
+  shown,
+  followed: ['r0w0 ', reply],
+};
+
+const rulesBrokenBy = ({ left = [], ...changes }) => [
+  ...new Set(check({ sessions: [{ ...sound, ...changes }], left }).map(({ rule }) => rule)),
+];
+
+const BREACHES = [
+  ['message lost', { requests: [['s0-0-free', 's0-1-allow'], ['s0-1-allow']] }],
+  ['message lost', { shown: shown.slice(1) }],
+  ['message lost', { shown: shown.with(2, { role: 'assistant', text: 'r0w0 r0w1 r0w2 done:s0-0-free' }) }],
+  ['message twice in a request', { requests: [['s0-0-free', 's0-0-free'], ...sound.requests] }],
+  ['messages out of order', { requests: [['s0-1-allow', 's0-0-free']] }],
+  ['message shown twice', { shown: [shown[0], ...shown] }],
+  ['message shown twice', { followed: [`[s0-0-free] [s0-0-free] ${reply}`] }],
+  ['tool run twice', { toolLog: [...sound.toolLog, 'ran s0-0-free'] }],
+  ['tool run without approval', { toolLog: ['ran s0-1-allow', 'approved s0-1-allow'] }],
+  ['tool run without approval', { toolLog: [...sound.toolLog, 'ran s0-2-deny'] }],
+  ['two agents', { agents: [...sound.agents, { pid: 8, rivals: 1 }] }],
+  ['words lost', { replies: [{ text: 'r1w0 ', killed: false, remembered: false }] }],
+  ['words lost', { replies: [{ text: 'r1w0 ', killed: true, remembered: true }] }],
+  ['words lost', { followed: ['r0w0 r0w1 '] }],
+  ['words repeated or out of order', { followed: [`r0w0 ${reply}`] }],
+  ['words repeated or out of order', { followed: ['r0w0 r0w2 ', reply] }],
+  ['session stuck', { view: { status: 'working' } }],
+  ['session stuck', { view: { status: 'crashed', heldBack: true } }],
+  ['process left', { left: ['7 claude'] }],
+];
+
+test('a sound record passes, also with a reply that a kill cut off', () => {
+  expect(rulesBrokenBy({})).toEqual([]);
+  expect(rulesBrokenBy({ replies: [{ text: 'r1w0 ', killed: true, remembered: false }] })).toEqual([]);
+});
+
+test.for(BREACHES)('%s: breach %#', ([rule, changes]) => expect(rulesBrokenBy(changes)).toEqual([rule]));
+
+test('every rule has a breach above', () =>
+  expect(new Set(BREACHES.map(([rule]) => rule))).toEqual(new Set(RULE_NAMES)));
