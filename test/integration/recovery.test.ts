@@ -103,6 +103,7 @@ const STATES = {
     const check = async () => {
       await resumed(box, before);
       expect(toldModel(box, 'a risky step')).toMatch(/have not run.*\n- Bash: touch approved.txt/);
+      expect((await box.said(before.id)).join('\n')).toMatch(/^notice: .*1 prompt open.*\nBash: touch approved.txt/m);
       expect((await box.run(['allow', before.id, before.prompts[0].id])).stderr).toContain('no open prompt');
       expect(box.journal(before.id).filter(({ data }) => data.includes('"behavior":"allow","updatedInput'))).toEqual(
         [],

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { textAndImages } from '../../src/supervisor/claude/items';
 import { evidenceOf } from '../../src/supervisor/direct/evidence';
-import { CONTINUATION_OPENING, forgottenNotice, planRecovery } from '../../src/supervisor/direct/recovery';
+import { forgottenNotice } from '../../src/supervisor/direct/notices';
+import { CONTINUATION_OPENING, planRecovery } from '../../src/supervisor/direct/recovery';
 import { initialState } from '../../src/supervisor/direct/state';
 import { judge } from '../../src/supervisor/direct/verdict';
 import { MadeUpRun, RUN_ID } from '../support/made-up-run';
@@ -131,6 +132,11 @@ describe('judge', () => {
     ['one that had work', { state: { ...cutOff.state, ready: false }, exit: { code: 1 } }, 'error', 'held'],
   ])('%s', ([, ending, status, next]) => {
     expect(judge({ ...cutOff, ...ending })).toMatchObject({ status, next: { is: next } });
+  });
+
+  test('a prompt is named even when no turn is continued, as with that of a background agent', () => {
+    const { next, notice } = judge({ ...cutOff, state: answered().ask('t').state });
+    expect([next.is, notice]).toEqual(['message', expect.stringMatching(/1 prompt open.*\nBash: /)]);
   });
 
   test('Stop names the messages that were still queued', () => {

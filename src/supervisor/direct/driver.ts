@@ -9,12 +9,11 @@ import type { Driver, Launch } from '../sessions/driver';
 import type { SessionRecord } from '../store/record';
 import { readEvidence } from './evidence';
 import { INITIALIZE_ID, OPENING_COST_ID } from './fold';
-import { forgottenNotice, planRecovery, undeliveredNotice } from './recovery';
+import { forgottenNotice, RESUMED, together, undeliveredNotice } from './notices';
+import { planRecovery } from './recovery';
 import { loadState } from './replay';
 import type { DirectState } from './state';
 import { DirectWatcher } from './watcher';
-
-const RESUMED = 'Claude was cut off with work unfinished. Belay has resumed the conversation.';
 
 export const directDriver: Driver = {
   stopSignal: { name: 'SIGTERM' },
@@ -62,6 +61,5 @@ async function recover({ home, record }: Launch, transcript?: string): Promise<{
   if (!state) return { inputs: [] };
   const evidence = await readEvidence(transcript, state);
   const inputs = planRecovery(state, evidence, randomUUID());
-  const notices = [inputs.length > 0 && RESUMED, forgottenNotice(state, evidence)];
-  return { inputs, notice: notices.filter(Boolean).join('\n') || undefined };
+  return { inputs, notice: together(inputs.length > 0 && RESUMED, forgottenNotice(state, evidence)) };
 }

@@ -1,12 +1,10 @@
 // What to tell a new `claude` about the work that the last one left unfinished.
-import { oneLine, plural } from '../../common/text';
 import type { Input } from '../../protocol/keeper';
 import { textAndImages } from '../claude/items';
 import { contentOf, messageInput } from '../claude/stream';
 import type { Evidence } from './evidence';
+import { listed } from './notices';
 import type { DirectState, Message, ToolCall } from './state';
-
-const QUOTE_LENGTH = 1_000;
 
 export const CONTINUATION_OPENING = 'This session was cut off in the middle of your turn, and has been resumed.';
 
@@ -35,21 +33,6 @@ export function planRecovery(state: DirectState, evidence: Evidence, continuatio
   );
   const images = parts.flatMap((part) => part.images ?? []);
   return [messageInput(continuationId, contentOf(text, images)), ...again];
-}
-
-/** `claude` writes a turn down before it ends it, but does not sync it, so a power cut can still take it away. */
-export function forgottenNotice({ done, exited }: DirectState, evidence: Evidence): string | undefined {
-  const texts = exited ? [] : done.filter(({ id }) => !evidence.messageIds.has(id)).map(({ text }) => text);
-  return listed(
-    `Claude Code's transcript lacks ${plural(texts.length, 'answered message')}, which Claude no longer remembers:`,
-    texts,
-  );
-}
-
-/** For work that is called off, so that no message goes without a word. */
-export function undeliveredNotice(messages: Message[]): string | undefined {
-  const texts = messages.filter(({ started }) => !started).map(({ content }) => textAndImages(content).text);
-  return listed(`The session ended before Claude took up ${plural(texts.length, 'queued message')}:`, texts);
 }
 
 /** An Interrupt calls off the turn's messages or, if it came before the turn had begun, the first that was waiting. */
@@ -92,8 +75,4 @@ function continuation(quotes: string[], calls: ToolCall[], journalIsWhole: boole
   ]
     .filter(Boolean)
     .join('\n\n');
-}
-
-function listed(heading: string, lines: string[]): string | undefined {
-  return lines.length === 0 ? undefined : [heading, ...lines.map((line) => oneLine(line, QUOTE_LENGTH))].join('\n');
 }

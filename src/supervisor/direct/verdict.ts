@@ -2,7 +2,8 @@ import type { Exit } from '../../protocol/frames';
 import type { Verdict } from '../sessions/driver';
 import { describeExit, failedToStart, STOPPED, withOutput } from '../sessions/verdicts';
 import type { EndReason } from '../store/record';
-import { hasUnfinishedWork, undeliveredNotice, unfinishedMessages } from './recovery';
+import { together, unansweredNotice, undeliveredNotice } from './notices';
+import { hasUnfinishedWork, unfinishedMessages } from './recovery';
 import type { DirectState } from './state';
 
 /** After this long the world has moved on, and an agent should not pick its work up unasked. */
@@ -32,7 +33,9 @@ export function judge({ state, exit, endedFor, deaths: earlier, startedAt, autoR
   }
   if (exit?.code === 0 && !unfinished) return STOPPED;
 
-  const notice = undeliveredNotice(state.messages.filter((message) => !unfinishedMessages(state).includes(message)));
+  const kept = unfinishedMessages(state);
+  const calledOff = state.messages.filter((message) => !kept.includes(message));
+  const notice = together(unansweredNotice(state.prompts), undeliveredNotice(calledOff));
   const cause = describeExit(exit);
   const explain = (next: string): string => withOutput(`${cause} ${next}`, exit?.code ? state.stderr.tail : '');
   if (!unfinished) {
