@@ -36,6 +36,14 @@ const RULES = {
       return verb === 'ran' && kindOf(task) !== 'free' && !toolLog.slice(0, index).includes(`approved ${task}`);
     }),
 
+  'prompt dropped without a word': ({ acknowledged, toolLog, shown }) =>
+    acknowledged.filter(
+      (task) =>
+        kindOf(task) === 'allow' &&
+        !toolLog.includes(`approved ${task}`) &&
+        !textOf(shown, 'user').includes(`./gated ${task}`),
+    ),
+
   'two agents': ({ agents }) => agents.filter(({ rivals }) => rivals > 0).map(({ pid }) => `pid ${pid}`),
 
   // Only a reply that a kill cut off may be missing: not one that its agent had taken into its history.

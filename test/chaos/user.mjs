@@ -43,11 +43,9 @@ export class User {
       const patient = random.below(4) > 0;
       const restarting = () => this.views.some(({ id, restartAt }) => id === session.id && restartAt);
       while (patient && this.#sending && restarting()) await pause(LOOK_EVERY_MS);
-      const { code, stderr } = await this.machine.run(['send', session.id, messageFor(task)]);
+      const { code } = await this.machine.run(['send', session.id, messageFor(task)]);
       if (code === 0) session.acknowledged.push(task);
-      this.count(
-        code === 0 ? 'messages acknowledged' : `send failed: ${stderr.trim().replace(/\w*\d\w*/g, 'N') || code}`,
-      );
+      this.count(code === 0 ? 'messages acknowledged' : code === 'SIGKILL' ? 'sends killed' : 'sends refused');
       // One message in three is followed at once by another, which has to queue.
       await pause(random.below(3) === 0 ? 0 : random.below(LONGEST_THOUGHT_MS));
     }

@@ -34,6 +34,7 @@ const BREACHES = [
   ['tool run twice', { toolLog: [...sound.toolLog, 'ran s0-0-free'] }],
   ['tool run without approval', { toolLog: ['ran s0-1-allow', 'approved s0-1-allow'] }],
   ['tool run without approval', { toolLog: [...sound.toolLog, 'ran s0-2-deny'] }],
+  ['prompt dropped without a word', { toolLog: ['ran s0-0-free'] }],
   ['two agents', { agents: [...sound.agents, { pid: 8, rivals: 1 }] }],
   ['words lost', { replies: [{ text: 'r1w0 ', killed: false, remembered: false }] }],
   ['words lost', { replies: [{ text: 'r1w0 ', killed: true, remembered: true }] }],
