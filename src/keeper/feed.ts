@@ -5,8 +5,8 @@ import type { Batch, Input } from '../protocol/keeper';
 import { MIB, POLL_MS } from '../protocol/limits';
 import type { Journal } from './journal';
 
-/** How much a supervisor may fall behind before it has to catch up from the journal. */
-const MAX_UNREAD_CHARACTERS = 4 * MIB;
+/** How much is held for a supervisor that is behind, or for a disk that is full. Past it, only the journal has it. */
+const MAX_HELD_CHARACTERS = 4 * MIB;
 /** A repeat comes within moments of the original, so only the newest ids are worth remembering. */
 const MAX_REMEMBERED_INPUTS = 10_000;
 
@@ -17,16 +17,19 @@ export interface Entry {
 }
 
 interface Chunk {
+  firstSeq: number;
   lastSeq: number;
   frames: string;
 }
 
-/** Numbers frames, saves them, and holds them for the supervisor, in that order. */
+/** Numbers frames, and holds them until the journal and the supervisor both have them. */
 export class Feed {
   /** The newest frame. */
   seq = 0;
-  private unread: Chunk[] = [];
-  private unreadCharacters = 0;
+  private readonly held: Chunk[] = [];
+  private heldCharacters = 0;
+  /** The newest frame in the journal, and why the ones after it are not. */
+  private savedSeq = 0;
   private unsaved: string | undefined;
   private readonly inputIds = new Set<string>();
   private readonly preciousSeqs = new Map<string, number>();
@@ -37,14 +40,8 @@ export class Feed {
   /** Goes on when the disk is full: the supervisor still gets the frames, and is told that they are not saved. */
   add(entries: Entry[], sync = false): void {
     if (entries.length === 0) return;
-    const frames = this.format(entries);
-    try {
-      this.journal.append(this.seq + 1, frames, sync);
-      this.unsaved = undefined;
-    } catch (error) {
-      this.unsaved = messageOf(error);
-    }
-    this.offer(entries.length, frames);
+    this.hold(this.format(entries));
+    this.trySave(sync);
   }
 
   /** Saves the opening inputs and the `start` frame as one, so that a run has all of them or never began. */
@@ -68,21 +65,39 @@ export class Feed {
       this.preciousSeqs.delete(id);
       this.journal.pinned.delete(seq);
     }
-    this.dropWhile(({ lastSeq }) => lastSeq < from);
+    // The next supervisor will need what this one has read and the journal lacks, such as an open prompt.
+    this.dropWhile(({ lastSeq }) => lastSeq < from && lastSeq <= this.savedSeq);
     if (from > this.seq) await this.grew.wait(POLL_MS);
-    return { frames: this.unread.map(({ frames }) => frames).join(''), seq: this.seq, unsaved: this.unsaved };
+    this.trySave(false);
+    const unread = this.heldAfter(from - 1);
+    return { frames: unread.map(({ frames }) => frames).join(''), seq: this.seq, unsaved: this.unsaved };
   }
 
   private addOrRefuse(entries: Entry[]): void {
-    const frames = this.format(entries);
+    const chunk = this.format(entries);
     try {
-      this.journal.append(this.seq + 1, frames, true);
+      this.save([...this.heldAfter(this.savedSeq), chunk], true);
     } catch (error) {
       const message = `Nothing was sent, because it could not be saved first (${messageOf(error)}).`;
       throw new BelayError(`${message} Free some disk space and try again.`, 'disk-full');
     }
+    this.hold(chunk);
+  }
+
+  private trySave(sync: boolean): void {
+    try {
+      this.save(this.heldAfter(this.savedSeq), sync);
+    } catch (error) {
+      this.unsaved = messageOf(error);
+    }
+  }
+
+  private save(chunks: Chunk[], sync: boolean): void {
+    for (const chunk of chunks) {
+      this.journal.append(chunk.firstSeq, chunk.frames, sync && chunk === chunks.at(-1));
+      this.savedSeq = chunk.lastSeq;
+    }
     this.unsaved = undefined;
-    this.offer(entries.length, frames);
   }
 
   private remember({ id, precious }: Input, seq: number): void {
@@ -97,24 +112,27 @@ export class Feed {
     }
   }
 
-  private format(entries: Entry[]): string {
-    const at = Date.now();
-    return entries
-      .map(({ kind, data, id = '' }, i) => formatFrame({ seq: this.seq + 1 + i, at, kind, id, data }))
-      .join('');
+  private format(entries: Entry[]): Chunk {
+    const [firstSeq, at] = [this.seq + 1, Date.now()];
+    const frames = entries.map(({ kind, data, id = '' }, i) => formatFrame({ seq: firstSeq + i, at, kind, id, data }));
+    return { firstSeq, lastSeq: this.seq + entries.length, frames: frames.join('') };
   }
 
-  private offer(count: number, frames: string): void {
-    this.seq += count;
-    this.dropWhile(() => this.unreadCharacters > MAX_UNREAD_CHARACTERS);
-    this.unread.push({ lastSeq: this.seq, frames });
-    this.unreadCharacters += frames.length;
+  private hold(chunk: Chunk): void {
+    this.seq = chunk.lastSeq;
+    this.dropWhile(() => this.heldCharacters > MAX_HELD_CHARACTERS);
+    this.held.push(chunk);
+    this.heldCharacters += chunk.frames.length;
     this.grew.notify();
   }
 
+  private heldAfter(seq: number): Chunk[] {
+    return this.held.slice(this.held.findLastIndex(({ lastSeq }) => lastSeq <= seq) + 1);
+  }
+
   private dropWhile(condition: (oldest: Chunk) => boolean): void {
-    for (let oldest; (oldest = this.unread[0]) && condition(oldest); this.unread.shift()) {
-      this.unreadCharacters -= oldest.frames.length;
+    for (let oldest; (oldest = this.held[0]) && condition(oldest); this.held.shift()) {
+      this.heldCharacters -= oldest.frames.length;
     }
   }
 }

@@ -5,7 +5,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { listSegments } from '../../src/ipc/run-files';
-import { claimOf, homeOf, release } from '../support/behind';
+import { claimOf, flood, homeOf, release } from '../support/behind';
 import { isRunning } from '../support/cleanup.mjs';
 import { test } from '../support/fixtures';
 import { bash, say } from '../support/scripted-model.mjs';
@@ -24,7 +24,7 @@ function fillDisk(box, { id, keeperPid }) {
 }
 
 describe.runIf(process.platform === 'linux')('with a full disk', () => {
-  test('messages are refused, while output, answers and Interrupt go on; with room, all is well', async ({ box }) => {
+  test('messages are refused, while output, answers and Interrupt go on; with room, all is saved', async ({ box }) => {
     box.model.script('ask', bash('touch made.txt'), [say('Made it.'), bash('touch never.txt')]);
     const before = await box.waitFor(await box.start('ask'), 'needs_input');
     const { id } = before;
@@ -36,7 +36,9 @@ describe.runIf(process.platform === 'linux')('with a full disk', () => {
     expect([refused.code, refused.stderr]).toEqual([1, expect.stringMatching(/Nothing was sent.*Free some disk/)]);
     await box.belay('allow', id);
     await until(() => /Made it\..*touch never\.txt/s.test(follower.output));
-    await box.waitFor(id, 'needs_input');
+    // The journal lacks this prompt, so the next supervisor has only the keeper's word for it.
+    await box.killSupervisor();
+    expect((await box.waitFor(id, 'needs_input')).prompts).toMatchObject([{ input: { command: 'touch never.txt' } }]);
     await box.belay('interrupt', id);
     expect(await box.waitFor(id, 'idle')).toMatchObject({
       pid: before.pid,
@@ -47,16 +49,19 @@ describe.runIf(process.platform === 'linux')('with a full disk', () => {
     makeRoom();
     expect(await box.turn(id, 'durable')).toMatchObject({ pid: before.pid, error: null });
     expect(JSON.stringify(box.model.requests)).not.toContain('not durable');
-    await box.killSupervisor();
     const seqs = box.journal(id).map(({ seq }) => seq);
-    const missing = seqs.at(-1)! - seqs.length;
-    expect(await box.said(id)).toEqual(
-      expect.arrayContaining([
-        'assistant: Made it.',
-        expect.stringContaining(`notice: ${missing} frames of output are missing`),
-        'user: durable',
-      ]),
-    );
+    expect(seqs).toEqual(seqs.map((_, index) => index + 1));
+  });
+
+  test('output beyond what a keeper can hold is lost, and the gap is shown with its size', async ({ box }) => {
+    const id = await box.start('hello');
+    const makeRoom = fillDisk(box, await box.waitFor(id, 'idle'));
+    await flood(box, id, 8);
+    makeRoom();
+    await box.waitFor(id, ({ error }) => error === null);
+    const seqs = box.journal(id).map(({ seq }) => seq);
+    const gap = `notice: ${seqs.at(-1)! - seqs.length} frames of output are missing`;
+    expect(await box.said(id)).toContainEqual(expect.stringContaining(gap));
   });
 
   test('nothing new starts, Stop works, and the database stays whole until it can be saved', async ({ box }) => {

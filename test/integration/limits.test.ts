@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { checkpointPath, listSegments } from '../../src/ipc/run-files';
 import { SendMessage } from '../../src/protocol/direct';
-import { Post } from '../../src/protocol/keeper';
 import {
   MAX_JOURNAL_BYTES,
   MAX_LINE_BYTES,
@@ -13,7 +12,7 @@ import {
   MIB,
 } from '../../src/protocol/limits';
 import { CreateSession } from '../../src/protocol/sessions';
-import { linkToKeeper } from '../support/behind';
+import { flood } from '../support/behind';
 import { signal } from '../support/cleanup.mjs';
 import { test } from '../support/fixtures';
 import { printLines, startNoisy } from '../support/noise';
@@ -81,12 +80,7 @@ async function overflowed(box) {
   const [run] = box.runFolders(session.id);
   rmSync(checkpointPath(run), { force: true });
 
-  // `claude` prints nothing while it waits, so the flood comes in the way that a hook's frames do.
-  const keeper = await linkToKeeper(box, session.id);
-  const data = 'x'.repeat(MIB);
-  for (let i = 0; i < MAX_JOURNAL_BYTES / MIB + 8; i++)
-    await keeper.call(Post, { id: `${i}`, data, wantsReply: false });
-  keeper.close();
+  await flood(box, session.id, MAX_JOURNAL_BYTES / MIB + 8);
   const bytes = listSegments(run).reduce((sum, { path }) => sum + statSync(path).size, 0);
   expect(bytes / MAX_JOURNAL_BYTES).toSatisfy((share) => share > 0.9 && share <= 1);
   return session;

@@ -5,6 +5,8 @@ import { inject } from 'vitest';
 import { readClaim } from '../../src/ipc/generations';
 import { Home } from '../../src/ipc/home';
 import { connect } from '../../src/ipc/sockets';
+import { Post } from '../../src/protocol/keeper';
+import { MIB } from '../../src/protocol/limits';
 import type { Box } from './box';
 import { processesOf } from './cleanup.mjs';
 
@@ -24,6 +26,13 @@ export function keeperAddress(box: Box, id: string) {
 
 export function linkToKeeper(box: Box, id: string) {
   return connect(keeperAddress(box, id), homeOf(box).token(), 'the keeper');
+}
+
+/** Adds frames in the way that a hook does, since a `claude` that waits prints none. */
+export async function flood(box: Box, id: string, mebibytes: number) {
+  const keeper = await linkToKeeper(box, id);
+  for (let i = 0; i < mebibytes; i++) await keeper.call(Post, { id: `${i}`, data: 'x'.repeat(MIB), wantsReply: false });
+  keeper.close();
 }
 
 /** Everything under a folder, as whole paths. */
