@@ -48,7 +48,8 @@ export function registerProposalFiles(contents: Contents, onDidChange: vscode.Ev
       onDidChange((uris) => void listener(uris.map((uri) => ({ type: vscode.FileChangeType.Changed, uri })))),
     watch: () => vscode.Disposable.from(),
     readDirectory: () => [],
-    createDirectory: refuse,
+    // Saving makes the file's folders first.
+    createDirectory: () => undefined,
     delete: refuse,
     rename: refuse,
   };

@@ -151,7 +151,7 @@ export class Proposals implements vscode.Disposable {
     for (const { tab, uri } of proposalTabs().filter(({ uri }) => isAnswered(parseProposalUri(uri)))) {
       // A tab with unsaved changes would ask before it closes.
       await documentAt(uri)?.save();
-      await vscode.window.tabGroups.close(tab, true);
+      if (tab.group.tabs.includes(tab)) await vscode.window.tabGroups.close(tab, true);
     }
   }
 }
@@ -159,8 +159,11 @@ export class Proposals implements vscode.Disposable {
 /** Undefined while the user has changed nothing. */
 function usersVersion(proposal: Proposal, prompt: Prompt): string | undefined {
   const document = documentAt(proposalUri(proposal, 'after', proposal.file));
-  const text = document?.isDirty ? document.getText() : proposal.saved;
-  return text === undefined || withLf(text) === withLf(proposedText(prompt, proposal.before) ?? '') ? undefined : text;
+  const proposed = proposedText(prompt, proposal.before) ?? '';
+  // A document's text leaves out the byte order mark.
+  const mark = proposed.startsWith('\ufeff') ? '\ufeff' : '';
+  const text = document?.isDirty ? mark + document.getText() : proposal.saved;
+  return text === undefined || withLf(text) === withLf(proposed) ? undefined : text;
 }
 
 async function readIfPresent(file: string): Promise<string | null> {

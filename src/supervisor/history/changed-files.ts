@@ -1,7 +1,7 @@
 // Before `claude` first edits a file it copies it into its file history, and names the copy in the transcript.
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import type { ChangedFile } from '../../protocol/history';
 import { findTranscript, readBackwards } from '../claude/transcript';
@@ -16,6 +16,8 @@ const Snapshot = z.object({ snapshot: z.object({ trackedFileBackups: z.record(z.
 export async function listChangedFiles(session: SessionRecord): Promise<ChangedFile[]> {
   const changes = [];
   for (const [path, copy] of await earliestCopies(session)) {
+    // A plan is written with the same tools, and is no part of the project.
+    if (dirname(path) === join(session.configDir, 'plans')) continue;
     const change = await compare(path, copy);
     if (change) changes.push({ path, change, original: copy !== null && existsSync(copy) ? copy : null });
   }

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import type { SessionView } from '../../protocol/session';
-import { attempt, isInTurn } from '../state/session';
+import { attempt, failure, isInTurn } from '../state/session';
 import { useStore } from '../state/store';
 import { draft, interrupt, sendDraft } from '../state/unsent';
 import { focusMessageBox, jumpToLatest } from '../state/view';
@@ -18,6 +18,7 @@ export function Composer({ session, trusted }: { session?: SessionView; trusted:
 
   const send = (): void => {
     if (!canSend) return;
+    failure.set(null);
     sendDraft();
     jumpToLatest.fire();
     focusMessageBox.fire();
@@ -44,7 +45,7 @@ export function Composer({ session, trusted }: { session?: SessionView; trusted:
         {session && <Settings session={session} />}
         <span class="spacer" />
         {session && <Usage session={session} />}
-        {inTurn && <IconButton icon="debug-stop" label="Interrupt" title="Interrupt (Escape)" onClick={stop} />}
+        {inTurn && <IconButton icon="stop-circle" label="Interrupt" title="Interrupt (Escape)" onClick={stop} />}
         <IconButton
           class="icon send"
           icon="arrow-up"

@@ -17,9 +17,10 @@ const NEARLY_FULL_PERCENT = 80;
 export function Settings({ session }: { session: SessionView }): VNode {
   const model = useSelected(details, (now) => now.model);
   const models = useAnswer(GetCatalog, session, session.runId)?.models ?? [];
-  const known =
-    models.find(({ value }) => value === (model ?? 'default')) ??
-    models.findLast(({ resolvedModel }) => resolvedModel === model);
+  // Several choices can stand for one model, and the first of them is only called "Default".
+  const chosen = models.find(({ value }) => value === (model ?? 'default'));
+  const resolved = chosen && chosen.value !== 'default' ? undefined : (chosen?.resolvedModel ?? model);
+  const known = models.findLast(({ resolvedModel }) => resolved && resolvedModel === resolved) ?? chosen;
   const mode = session.permissionMode ?? 'default';
   return (
     <>

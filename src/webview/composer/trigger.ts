@@ -31,8 +31,8 @@ export function commandCompletions(commands: Catalog['commands'], query: string)
     .filter(({ name }) => rank(name) >= 0)
     .sort((a, b) => rank(a.name) - rank(b.name) || a.name.localeCompare(b.name))
     .map(({ name, argumentHint, description }) => ({
-      label: `/${name} ${argumentHint}`.trim(),
-      detail: description,
+      label: `/${name}`,
+      detail: [description, argumentHint].filter(Boolean).join(' · '),
       text: `/${name} `,
     }));
 }

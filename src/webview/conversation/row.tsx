@@ -4,6 +4,7 @@ import type { Item } from '../../protocol/conversation';
 import { OfferRewind } from '../../protocol/panel';
 import { call } from '../host';
 import { Markdown } from '../markdown/markdown';
+import { PART_LENGTH } from '../markdown/parts';
 import { conversation } from '../state/conversation';
 import { attempt, useMask } from '../state/session';
 import { useSelected } from '../state/store';
@@ -66,7 +67,12 @@ function Content({ row, sought }: { row: Row; sought?: Sought }): VNode {
       return (
         <div class={`note ${item.level}`}>
           <Icon name={item.level} label={item.level} />
-          <Output text={item.text} title="Notice" look="prose" mask={mask} sought={sought} />
+          {/* Commands such as /context answer in Markdown. */}
+          {item.level === 'info' && item.text.length < PART_LENGTH ? (
+            <Markdown text={item.text} mask={mask} />
+          ) : (
+            <Output text={item.text} title="Notice" look="prose" mask={mask} sought={sought} />
+          )}
           <Remedy code={item.code} />
         </div>
       );

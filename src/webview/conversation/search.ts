@@ -1,6 +1,6 @@
 // Find works on the conversation's data, so it reaches what is folded or far from the screen.
 import type { Row } from './rows';
-import { shownInputOf, summaryOf } from './tool-summary';
+import { shownInputOf, shownResultOf, summaryOf } from './tool-summary';
 
 /** A query, and which of its matches in a text is wanted. */
 export interface Sought {
@@ -29,7 +29,11 @@ export function textsOf({ item, part, todos }: Row): string[] {
   if (todos) return todos.map(({ text }) => text);
   const input = shownInputOf(item.name, item.input);
   const { file } = summaryOf(item.name, item.input);
-  return [file ?? '', input.is === 'diff' ? `${input.before}\n${input.after}` : input.text, item.result?.text ?? ''];
+  return [
+    file ?? '',
+    input.is === 'diff' ? `${input.before}\n${input.after}` : input.text,
+    shownResultOf(item.name, item.result),
+  ];
 }
 
 export function countIn(texts: string[], query: string): number {

@@ -88,7 +88,7 @@ function Waiting(props: { message: QueuedMessage; state: string; children?: Comp
       <Images images={message.images} />
       <Output text={message.text} title="Message" look="prose" />
       <div class="state">
-        <Icon name={state === 'Not sent' ? 'error' : 'watch'} />
+        <Icon name={state === 'Not sent' ? 'error' : 'history'} />
         <strong>{state}</strong>
         {children}
       </div>

@@ -8,11 +8,12 @@ import { attempt, facts, isInTurn, shortPath, useMask } from '../state/session';
 import { useSelected } from '../state/store';
 import { Icon, IconButton, Images } from '../ui/controls';
 import { Diff } from '../ui/diff';
+import { diffLines } from '../ui/diff-lines';
 import { Fold } from './fold';
 import { Output } from './output';
 import type { Row, ToolItem } from './rows';
 import { countIn, textsOf, type Sought } from './search';
-import { shownInputOf, summaryOf } from './tool-summary';
+import { previewOf, shownInputOf, shownResultOf, summaryOf } from './tool-summary';
 
 /** More than the widest panel shows on one line. */
 const LINE_LENGTH = 240;
@@ -24,14 +25,17 @@ interface Props {
 }
 
 export function ToolCard({ row, item, sought }: Props): VNode {
-  const { icon, label, subject, file } = summaryOf(item.name, item.input);
+  const { icon, label, subject, isProse, file } = summaryOf(item.name, item.input);
   const mask = useMask();
   const summary = (
     <>
       <Icon name={icon} />
       <span class="label">{label}</span>
-      <span class="subject">{revealInvisible(oneLine(file ? shortPath(file) : subject, LINE_LENGTH))}</span>
+      <span class={isProse ? 'subject' : 'subject code'}>
+        {revealInvisible(oneLine(file ? shortPath(file) : subject, LINE_LENGTH))}
+      </span>
       {row.steps ? <span class="aside">{plural(row.steps, 'step')}</span> : null}
+      <LineCounts item={item} />
       <Outcome item={item} />
     </>
   );
@@ -42,12 +46,22 @@ export function ToolCard({ row, item, sought }: Props): VNode {
       onClick={() => attempt(call(OpenFile, { path: file }))}
     />
   );
-  const error = item.result?.isError && oneLine(mask(resultText(item).slice(0, LINE_LENGTH * 8)), LINE_LENGTH);
+  const preview = oneLine(mask(previewOf(item.name, item.result).slice(0, LINE_LENGTH * 8)), LINE_LENGTH);
   return (
-    <Fold id={item.id} summary={summary} action={open} preview={error}>
+    <Fold id={item.id} summary={summary} action={open} preview={preview}>
       <Body row={row} item={item} sought={sought} />
     </Fold>
   );
+}
+
+function LineCounts({ item: { name, input, result } }: { item: ToolItem }): VNode | null {
+  const counts = useMemo(() => {
+    const shown = name === 'Edit' ? shownInputOf(name, input) : undefined;
+    const kinds = shown?.is === 'diff' ? diffLines(shown.before, shown.after).map(({ kind }) => kind) : [];
+    const count = (wanted: string): number => kinds.filter((kind) => kind === wanted).length;
+    return kinds.length > 0 && `+${count('added')} −${count('removed')}`;
+  }, [input]);
+  return counts && !result?.isError ? <span class="aside">{counts}</span> : null;
 }
 
 function Outcome({ item: { result } }: { item: ToolItem }): VNode | null {
@@ -72,12 +86,10 @@ function Body({ row, item, sought }: Props): VNode {
       {input.is === 'diff' && <Diff before={input.before} after={input.after} unfolded={sought !== undefined} />}
       {input.is === 'markdown' && <Markdown text={input.text} />}
       {input.is === 'text' && input.text && <Output text={input.text} title={`${item.name} input`} sought={inInput} />}
-      {showsResult && <Output text={resultText(item)} title={`${item.name} output`} mask={mask} sought={inResult} />}
+      {showsResult && (
+        <Output text={shownResultOf(item.name, result)} title={`${item.name} output`} mask={mask} sought={inResult} />
+      )}
       <Images images={result?.images} />
     </>
   );
-}
-
-function resultText({ result }: ToolItem): string {
-  return result?.isError ? result.text.replace(/<\/?tool_use_error>/g, '') : (result?.text ?? '');
 }

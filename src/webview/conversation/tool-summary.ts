@@ -1,10 +1,13 @@
 import { subjectOf } from '../../common/tools';
+import type { ToolResult } from '../../protocol/conversation';
 import type { ToolInput } from '../../protocol/session';
 
 export interface ToolSummary {
   icon: string;
   label: string;
   subject: string;
+  /** The subject is words, and not code or a path. */
+  isProse: boolean;
   file?: string;
 }
 
@@ -33,8 +36,24 @@ export function summaryOf(name: string, input: ToolInput): ToolSummary {
   const file = stringIn(input, 'file_path') ?? stringIn(input, 'notebook_path');
   const heading = stringIn(input, 'plan')?.trimStart().split('\n', 1)[0]?.replace(/^#+ /, '');
   const [first] = Array.isArray(input.questions) ? (input.questions as (ToolInput | null)[]) : [];
-  const fallback = Object.keys(input).length > 0 ? subjectOf(input) : '';
-  return { icon, label, file, subject: heading ?? stringIn(first ?? {}, 'question') ?? fallback };
+  const words = heading ?? stringIn(first ?? {}, 'question');
+  const subject = words ?? (Object.keys(input).length > 0 ? subjectOf(input) : '');
+  return { icon, label, file, subject, isProse: words !== undefined || subject === input.description };
+}
+
+/** A result without the wrapping that `claude` adds for the model's sake. One in another shape is left whole. */
+export function shownResultOf(name: string, result: ToolResult | undefined): string {
+  if (!result) return '';
+  if (result.isError) return result.text.replace(/<\/?tool_use_error>/g, '');
+  if (name !== 'Agent' && name !== 'Task') return result.text;
+  return /The report follows:\n(.*)\nagentId: /s.exec(result.text)?.[1]?.replace(/^ {2}/gm, '') ?? result.text;
+}
+
+/** The line under a folded card: what went wrong, or what the user answered. */
+export function previewOf(name: string, result: ToolResult | undefined): string {
+  if (result?.isError) return shownResultOf(name, result);
+  const answers = name === 'AskUserQuestion' ? result?.text.matchAll(/"="(.*?)"(?=[,. ]|$)/gs) : undefined;
+  return Array.from(answers ?? [], ([, answer]) => answer).join(' · ');
 }
 
 export function stringIn(input: ToolInput, field: string): string | undefined {

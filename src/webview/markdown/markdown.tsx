@@ -16,17 +16,21 @@ interface Props {
   whole?: () => string;
 }
 
-interface Options extends Props {
+interface Options {
   /** The token that a stream is adding to. */
   growing?: Token;
+  originalOf: (block: Token) => string;
   inLink?: boolean;
 }
 
 export function Markdown({ text, streaming, mask, whole }: Props): VNode {
   return useMemo(() => {
-    const tokens = parser.parse(text, {});
+    // Masking comes first, since Markdown can split a key at its underscores.
+    const tokens = parser.parse(mask?.(text) ?? text, {});
     const growing = streaming ? tokens.findLast(({ nesting }) => nesting === 0) : undefined;
-    return <div class="markdown">{renderAll(tokens.values(), { text, mask, whole, growing })}</div>;
+    const originalOf = (block: Token): string =>
+      wholeCode(codeBlocksIn(text)[tokens.filter(isCode).indexOf(block)] ?? block.content, whole?.() ?? text);
+    return <div class="markdown">{renderAll(tokens.values(), { growing, originalOf })}</div>;
   }, [text, streaming, mask]);
 }
 
@@ -36,17 +40,17 @@ function renderAll(tokens: Iterator<Token>, options: Options): ComponentChildren
   for (let next = tokens.next(); !next.done && next.value.nesting !== -1; next = tokens.next()) {
     const token = next.value;
     const inner = token.type === 'link_open' ? { ...options, inLink: true } : options;
-    children.push(token.nesting === 1 ? element(token, renderAll(tokens, inner), options) : leaf(token, options));
+    children.push(token.nesting === 1 ? element(token, renderAll(tokens, inner)) : leaf(token, options));
   }
   return children;
 }
 
-function element(token: Token, children: ComponentChildren[], options: Options): ComponentChildren {
+function element(token: Token, children: ComponentChildren[]): ComponentChildren {
   const attribute = (name: string): string => String(token.attrGet(name) ?? '');
   if (token.hidden) return children;
   switch (token.type) {
     case 'link_open':
-      return link(attribute('href'), children, options);
+      return link(attribute('href'), children);
     case 'ordered_list_open':
       return <ol start={Number(attribute('start') || 1)}>{children}</ol>;
     case 'table_open':
@@ -64,7 +68,7 @@ function element(token: Token, children: ComponentChildren[], options: Options):
 }
 
 function leaf(token: Token, options: Options): ComponentChildren {
-  const text = token.type === 'inline' ? '' : (options.mask?.(token.content) ?? token.content);
+  const text = token.content;
   switch (token.type) {
     case 'inline':
       return renderAll((token.children ?? []).values(), options);
@@ -75,7 +79,7 @@ function leaf(token: Token, options: Options): ComponentChildren {
           code={text.replace(/\n$/, '')}
           language={token.info.trim().split(/\s/)[0] ?? ''}
           growing={token === options.growing}
-          original={() => wholeCode(token.content, options.whole?.())}
+          original={() => options.originalOf(token)}
         />
       );
     case 'code_inline': {
@@ -84,7 +88,7 @@ function leaf(token: Token, options: Options): ComponentChildren {
     }
     case 'image': {
       const label = [<Icon name="file-media" />, ` ${text || 'Image'}`];
-      return options.inLink ? label : link(String(token.attrGet('src')), label, options);
+      return options.inLink ? label : link(String(token.attrGet('src')), label);
     }
     case 'softbreak':
     case 'hardbreak':
@@ -98,10 +102,10 @@ function leaf(token: Token, options: Options): ComponentChildren {
   }
 }
 
-function link(href: string, children: ComponentChildren, { mask }: Options): ComponentChildren {
+function link(href: string, children: ComponentChildren): ComponentChildren {
   if (isWebAddress(href)) {
     return (
-      <a href={href} title={mask?.(href) ?? href}>
+      <a href={href} title={href}>
         {children}
       </a>
     );
@@ -111,8 +115,19 @@ function link(href: string, children: ComponentChildren, { mask }: Options): Com
 }
 
 /** The block that holds this code, which is more than the code when a long reply was cut inside it. */
-function wholeCode(code: string, whole = ''): string {
-  const blocks = parser.parse(whole, {}).filter(({ tag, content }) => tag === 'code' && content.includes(code));
-  const block = blocks.find(({ content }) => content === code) ?? blocks[0];
-  return (block?.content ?? code).replace(/\n$/, '');
+function wholeCode(code: string, whole: string): string {
+  const blocks = codeBlocksIn(whole);
+  const block = blocks.includes(code) ? code : blocks.find((content) => content.includes(code));
+  return (block ?? code).replace(/\n$/, '');
+}
+
+function codeBlocksIn(text: string): string[] {
+  return parser
+    .parse(text, {})
+    .filter(isCode)
+    .map(({ content }) => content);
+}
+
+function isCode({ tag }: Token): boolean {
+  return tag === 'code';
 }

@@ -42,8 +42,8 @@ function Input({ input, isCommand }: { input: ToolInput; isCommand: boolean }): 
   );
   return (
     <>
+      {description && <p>{reveal(description)}</p>}
       {command && <pre class="command">{reveal(command)}</pre>}
-      {description && <p class="muted">{reveal(description)}</p>}
       {fields.length > 0 && (
         <dl>{fields.map(([name, value]) => [<dt>{reveal(name)}</dt>, <dd>{reveal(value)}</dd>])}</dl>
       )}

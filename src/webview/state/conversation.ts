@@ -1,5 +1,11 @@
 import { applyChange, itemsOf, type Items } from '../../common/items';
-import { ReadOlder, WatchConversation, type ConversationUpdate, type Details } from '../../protocol/conversation';
+import {
+  ReadOlder,
+  WatchConversation,
+  type ConversationUpdate,
+  type Details,
+  type Page,
+} from '../../protocol/conversation';
 import { messageOf } from '../../protocol/errors';
 import { call } from '../host';
 import { facts } from './session';
@@ -42,10 +48,18 @@ export async function follow(): Promise<never> {
 }
 
 function apply({ snapshot, changes, details: latest }: ConversationUpdate): void {
-  const { items, older } = snapshot ? { ...snapshot, items: itemsOf(snapshot.items) } : conversation.value;
+  const { items, older } = snapshot ? withEarlier(snapshot) : conversation.value;
   for (const change of changes) applyChange(items, change);
   conversation.set({ items, older, loaded: true });
   if (latest) details.set(latest);
+}
+
+/** A snapshot holds only the newest turns. Earlier ones that are loaded stay, since the reader may be among them. */
+function withEarlier(snapshot: Page): Pick<Conversation, 'items' | 'older'> {
+  const loaded = [...conversation.value.items.values()];
+  const joint = snapshot.older === null ? -1 : loaded.findIndex(({ id }) => id === snapshot.items[0]?.id);
+  if (joint <= 0) return { items: itemsOf(snapshot.items), older: snapshot.older };
+  return { items: itemsOf([...loaded.slice(0, joint), ...snapshot.items]), older: conversation.value.older };
 }
 
 let loading: Promise<void> | undefined;
