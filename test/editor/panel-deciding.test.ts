@@ -3,7 +3,18 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../support/editor/fixtures';
 import { bash, pauseAt, say, tool } from '../support/scripted-model.mjs';
-import { button, card, finished, hasFocus, lastResult, put, read, tabBackTo, writePlan } from './panel-steps';
+import {
+  button,
+  card,
+  finished,
+  hasFocus,
+  lastResult,
+  put,
+  read,
+  seriousViolations,
+  tabBackTo,
+  writePlan,
+} from './panel-steps';
 
 test('prompts show what they would do, and are answered as the user decides', async ({ box, editor }) => {
   await editor.open();
@@ -93,6 +104,7 @@ test('prompts show what they would do, and are answered as the user decides', as
   const plan = card(editor, 'Go ahead with this plan?');
   await plan.getByRole('heading', { name: 'First idea' }).waitFor();
   await editor.screenshot('panel/plan');
+  expect(await seriousViolations(editor)).toEqual([]);
   await plan.getByLabel('Comments on the plan').fill('add a test');
   await button(plan, 'Send back').click();
   await plan.getByRole('heading', { name: 'Second idea' }).waitFor();
@@ -136,6 +148,7 @@ test('a proposal is changed in the diff editor, and the changes can be seen and 
   await editor.answerPrompt('five', 'Allow');
   await finished(editor, 'Edited.');
   expect(read(file_path)).toBe('\ufeffone\r\n2\r\nthree\r\nfour\r\nfive\r\n');
+  await editor.panel().getByText('You changed this proposal').waitFor();
   await proposalTab.waitFor({ state: 'detached' });
 
   // A write keeps the file's line endings, and is allowed from the diff editor's own button.
@@ -145,7 +158,7 @@ test('a proposal is changed in the diff editor, and the changes can be seen and 
   await typeAtEnd('c');
   await editor.page.getByRole('button', { name: 'Allow Proposal' }).click();
   await finished(editor, 'Written.');
-  expect(read(file_path)).toBe('a\r\nb\r\nc');
+  expect(read(file_path)).toBe('\ufeffa\r\nb\r\nc');
 
   // A file that changes under an open prompt is noticed, and nothing is written.
   box.model.script('again', ...write('x\n'), say('Understood.'));

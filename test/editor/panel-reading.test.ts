@@ -7,7 +7,7 @@ import { expect, onTestFinished } from 'vitest';
 import { transcriptFolder } from '../../src/supervisor/claude/transcript';
 import { test } from '../support/editor/fixtures';
 import { bash, httpError, numberedWords, pauseAt, say, tool } from '../support/scripted-model.mjs';
-import { button, finished, log, turn } from './panel-steps';
+import { button, finished, log, seriousViolations, turn } from './panel-steps';
 
 const clipboard = (editor) => editor.page.evaluate(() => navigator.clipboard.readText());
 
@@ -109,7 +109,7 @@ test('replies are rendered safely, and work of every kind reads plainly', async 
   rmSync(folder, { recursive: true });
   await editor.send('do not lose me');
   const unsent = panel.getByRole('article', { name: 'Not sent' });
-  await unsent.waitFor();
+  await unsent.getByText('does not exist').waitFor();
   await editor.screenshot('panel/not-sent');
   await editor.reload();
   mkdirSync(folder);
@@ -198,6 +198,7 @@ test('a long conversation holds still while it is read, and all of it can be rea
   await find.fill('THE NEEDLE');
   await expect.poll(currentMatch).toBe('the needle');
   await editor.screenshot('panel/find');
+  expect(await seriousViolations(editor)).toEqual([]);
   await button(panel.locator('.output', { hasText: 'the needle' }), 'Copy').press('Enter');
   await expect.poll(async () => (await clipboard(editor)) === huge).toBe(true);
 

@@ -61,6 +61,7 @@ function scriptTask(box) {
 }
 
 test('a whole task is done by keyboard, accessibly in every theme and at 320 px', async ({ box, editor }) => {
+  box.project = box.makeFolder('shop');
   const cart = scriptTask(box);
   await editor.open(box.project, { env: { CLAUDE_CODE_ENABLE_TODO_TOOLS: '1' } });
   await editor.runClaudeHere();

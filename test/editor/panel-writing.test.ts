@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { test } from '../support/editor/fixtures';
 import { PINNED_CLAUDE } from '../support/sandbox.mjs';
 import { pauseAt, say, typedText } from '../support/scripted-model.mjs';
-import { button, finished, lastBlocks, log, picture, put, turn } from './panel-steps';
+import { button, finished, lastBlocks, log, picture, put, seriousViolations, turn } from './panel-steps';
 
 const said = (editor) => log(editor).getByRole('article', { name: 'You' }).allInnerTexts();
 
@@ -77,6 +77,7 @@ test('the message box completes, recalls, queues and takes images and selections
   };
   await queueDuring('slow', 'q1', 'q2', 'q3');
   await editor.screenshot('panel/queued');
+  expect(await seriousViolations(editor)).toEqual([]);
   await button(queued.last(), 'Withdraw').click();
   await expect.poll(draft).toBe('q3');
   await keyboard.press('Escape');

@@ -18,20 +18,21 @@ export function parseProposalUri(uri: vscode.Uri): ProposalRef & { side: Side } 
   return JSON.parse(uri.query) as ProposalRef & { side: Side };
 }
 
+export interface FileContent {
+  text: string;
+  changedAt: number;
+}
+
 interface Contents {
-  read(ref: ProposalRef, side: Side): Promise<{ text: string; changedAt: number }>;
+  read(ref: ProposalRef, side: Side): Promise<FileContent>;
   write(ref: ProposalRef, text: string): Promise<void>;
 }
 
 /** The two sides of each proposal as files, since VS Code lets the user edit only what a file system provides. */
 export function registerProposalFiles(contents: Contents, onDidChange: vscode.Event<vscode.Uri[]>): vscode.Disposable {
-  const read = async (uri: vscode.Uri): ReturnType<Contents['read']> => {
-    try {
-      const { side, ...ref } = parseProposalUri(uri);
-      return await contents.read(ref, side);
-    } catch {
-      throw vscode.FileSystemError.FileNotFound(uri);
-    }
+  const read = (uri: vscode.Uri): Promise<FileContent> => {
+    const { side, ...ref } = parseProposalUri(uri);
+    return contents.read(ref, side);
   };
   const refuse = (uri: vscode.Uri): never => {
     throw vscode.FileSystemError.NoPermissions(uri);
@@ -48,20 +49,23 @@ export function registerProposalFiles(contents: Contents, onDidChange: vscode.Ev
       onDidChange((uris) => void listener(uris.map((uri) => ({ type: vscode.FileChangeType.Changed, uri })))),
     watch: () => vscode.Disposable.from(),
     readDirectory: () => [],
-    // Saving makes the file's folders first.
-    createDirectory: () => undefined,
+    createDirectory: refuse,
     delete: refuse,
     rename: refuse,
   };
   return vscode.workspace.registerFileSystemProvider(PROPOSAL_SCHEME, provider, { isCaseSensitive: true });
 }
 
-/** The open diff editors of proposals. */
-export function proposalTabs(): { tab: vscode.Tab; uri: vscode.Uri }[] {
-  return vscode.window.tabGroups.all
+export async function closeProposalTabs(shouldClose: (ref: ProposalRef) => boolean): Promise<void> {
+  const isOver = (uri: vscode.Uri): boolean => uri.scheme === PROPOSAL_SCHEME && shouldClose(parseProposalUri(uri));
+  // A tab with unsaved changes would ask before it closes.
+  for (const document of vscode.workspace.textDocuments) {
+    if (document.isDirty && isOver(document.uri)) await document.save();
+  }
+  const tabs = vscode.window.tabGroups.all
     .flatMap((group) => group.tabs)
-    .flatMap((tab) => (tab.input instanceof vscode.TabInputTextDiff ? [{ tab, uri: tab.input.modified }] : []))
-    .filter(({ uri }) => uri.scheme === PROPOSAL_SCHEME);
+    .filter(({ input, isDirty }) => !isDirty && input instanceof vscode.TabInputTextDiff && isOver(input.modified));
+  if (tabs.length > 0) await vscode.window.tabGroups.close(tabs, true);
 }
 
 export function documentAt(uri: vscode.Uri): vscode.TextDocument | undefined {

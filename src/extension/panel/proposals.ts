@@ -9,13 +9,15 @@ import { AnswerPrompt } from '../../protocol/sessions';
 import type { Context } from '../context';
 import { requireTrust } from '../workspace';
 import {
+  closeProposalTabs,
   documentAt,
   parseProposalUri,
   PROPOSAL_SCHEME,
-  proposalTabs,
   proposalUri,
   registerProposalFiles,
+  type FileContent,
   type ProposalRef,
+  type Side,
 } from './proposal-files';
 import { inputFor, proposedFileOf, proposedText, withLf } from './proposed-text';
 import { sessionOf } from './services';
@@ -42,28 +44,21 @@ export class Proposals implements vscode.Disposable {
   constructor(private readonly context: Context) {
     const stored = context.extension.workspaceState.get<Proposal[]>(STORAGE_KEY, []);
     this.proposals = new Map(stored.map((proposal) => [proposal.promptId, proposal]));
+    // One at a time: two saves of a document cancel each other.
+    let tidied = Promise.resolve();
+    const tidy = (): void => void (tidied = tidied.then(() => this.closeAnswered()).catch(console.error));
     this.owned = vscode.Disposable.from(
       this.changed,
       this.filesChanged,
       registerProposalFiles(
-        {
-          read: async (ref, side) => {
-            const { proposal, prompt } = await this.load(ref);
-            const text =
-              side === 'before' ? proposal.before : (proposal.saved ?? proposedText(prompt, proposal.before));
-            return { text: text ?? '', changedAt: proposal.changedAt };
-          },
-          write: async ({ promptId }, saved) => {
-            const proposal = this.proposals.get(promptId);
-            if (proposal) await this.update(proposal, { saved });
-          },
-        },
+        { read: (ref, side) => this.read(ref, side), write: (ref, text) => this.save(ref, text) },
         this.filesChanged.event,
       ),
       vscode.workspace.onDidChangeTextDocument(({ document: { uri } }) => {
         if (uri.scheme === PROPOSAL_SCHEME) this.changed.fire(parseProposalUri(uri));
       }),
-      context.mirror.onChange(() => void this.closeAnswered()),
+      context.mirror.onChange(tidy),
+      vscode.window.tabGroups.onDidChangeTabs(tidy),
     );
   }
 
@@ -98,6 +93,25 @@ export class Proposals implements vscode.Disposable {
     this.owned.dispose();
   }
 
+  private async read(ref: ProposalRef, side: Side): Promise<FileContent> {
+    await whenMirrored(this.context);
+    // The editor of an answered proposal is about to close, and is saved first.
+    if (this.isAnswered(ref)) return { text: '', changedAt: 0 };
+    const { proposal, prompt } = await this.load(ref);
+    const text = side === 'before' ? proposal.before : (proposal.saved ?? proposedText(prompt, proposal.before));
+    return { text: text ?? '', changedAt: proposal.changedAt };
+  }
+
+  private async save({ promptId }: ProposalRef, saved: string): Promise<void> {
+    const proposal = this.proposals.get(promptId);
+    if (proposal) await this.update(proposal, { saved });
+  }
+
+  private readonly isAnswered = ({ id, promptId }: ProposalRef): boolean => {
+    const { sessions, state } = this.context.mirror;
+    return state.is === 'connected' && !sessions.get(id)?.prompts.some((prompt) => prompt.id === promptId);
+  };
+
   /** The input that writes what the user saw. Refuses once if the file is no longer what they saw it against. */
   private async approvedInput(ref: ProposalRef): Promise<ToolInput | undefined> {
     const { proposal, prompt } = await this.load(ref);
@@ -116,7 +130,6 @@ export class Proposals implements vscode.Disposable {
   }
 
   private async load({ id, promptId }: ProposalRef): Promise<{ proposal: Proposal; prompt: Prompt }> {
-    await whenMirrored(this.context);
     const { cwd, prompts } = sessionOf(this.context, id);
     const prompt = prompts.find((open) => open.id === promptId);
     const path = prompt && proposedFileOf(prompt);
@@ -141,18 +154,10 @@ export class Proposals implements vscode.Disposable {
   }
 
   private async closeAnswered(): Promise<void> {
-    const { sessions, state } = this.context.mirror;
-    if (state.is !== 'connected') return;
-    const isAnswered = ({ id, promptId }: ProposalRef): boolean =>
-      !sessions.get(id)?.prompts.some((prompt) => prompt.id === promptId);
-    const answered = [...this.proposals.values()].filter(isAnswered);
+    const answered = [...this.proposals.values()].filter(this.isAnswered);
     for (const { promptId } of answered) this.proposals.delete(promptId);
     if (answered.some(({ saved }) => saved !== undefined)) await this.store();
-    for (const { tab, uri } of proposalTabs().filter(({ uri }) => isAnswered(parseProposalUri(uri)))) {
-      // A tab with unsaved changes would ask before it closes.
-      await documentAt(uri)?.save();
-      if (tab.group.tabs.includes(tab)) await vscode.window.tabGroups.close(tab, true);
-    }
+    await closeProposalTabs(this.isAnswered);
   }
 }
 

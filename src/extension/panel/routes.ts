@@ -23,7 +23,7 @@ import {
   type Action,
 } from '../../protocol/panel';
 import type { Request } from '../../protocol/request';
-import { AnswerPrompt } from '../../protocol/sessions';
+import { AnswerPrompt, ResumeSession } from '../../protocol/sessions';
 import { requireTrust } from '../workspace';
 import { offerRewind } from './changes';
 import { columnBeside, openFile } from './editors';
@@ -55,6 +55,10 @@ export function createRoutes(services: Services): Routes {
     route(SendMessage, (params) => {
       requireTrust();
       return client.deliver(SendMessage, params);
+    }),
+    route(ResumeSession, (params) => {
+      requireTrust();
+      return client.call(ResumeSession, params);
     }),
     route(AnswerPrompt, (params) => proposals.answer(params)),
     route(PreviewProposal, (ref) => proposals.preview(ref)),

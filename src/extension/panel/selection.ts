@@ -47,7 +47,9 @@ export function offerProblems(command: string): vscode.Disposable {
     if (diagnostics.length === 0) return [];
     const title = diagnostics.length > 1 ? 'Add Problems to Claude' : 'Add Problem to Claude';
     const excerpts = diagnostics.map((problem) => ({ document, range: wholeLines(document, problem.range), problem }));
-    return [{ title, kind, command: { title, command, arguments: [excerpts] } }];
+    const action = new vscode.CodeAction(title, kind);
+    action.command = { title, command, arguments: [excerpts] };
+    return [action];
   };
   return vscode.languages.registerCodeActionsProvider(
     { scheme: 'file' },

@@ -46,7 +46,7 @@ export function ToolCard({ row, item, sought }: Props): VNode {
       onClick={() => attempt(call(OpenFile, { path: file }))}
     />
   );
-  const preview = oneLine(mask(previewOf(item.name, item.result).slice(0, LINE_LENGTH * 8)), LINE_LENGTH);
+  const preview = oneLine(mask(previewOf(item.name, item.input, item.result).slice(0, LINE_LENGTH * 8)), LINE_LENGTH);
   return (
     <Fold id={item.id} summary={summary} action={open} preview={preview}>
       <Body row={row} item={item} sought={sought} />

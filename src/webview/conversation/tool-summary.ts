@@ -1,4 +1,4 @@
-import { subjectOf } from '../../common/tools';
+import { editedFileOf, subjectOf } from '../../common/tools';
 import type { ToolResult } from '../../protocol/conversation';
 import type { ToolInput } from '../../protocol/session';
 
@@ -49,9 +49,11 @@ export function shownResultOf(name: string, result: ToolResult | undefined): str
   return /The report follows:\n(.*)\nagentId: /s.exec(result.text)?.[1]?.replace(/^ {2}/gm, '') ?? result.text;
 }
 
-/** The line under a folded card: what went wrong, or what the user answered. */
-export function previewOf(name: string, result: ToolResult | undefined): string {
+/** The line under a folded card: what went wrong, or what the user answered or did. */
+export function previewOf(name: string, input: ToolInput, result: ToolResult | undefined): string {
   if (result?.isError) return shownResultOf(name, result);
+  if (editedFileOf(name, input) && result?.text.includes('The user modified'))
+    return 'You changed this proposal before allowing it.';
   const answers = name === 'AskUserQuestion' ? result?.text.matchAll(/"="(.*?)"(?=[,. ]|$)/gs) : undefined;
   return Array.from(answers ?? [], ([, answer]) => answer).join(' · ');
 }

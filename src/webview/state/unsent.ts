@@ -2,7 +2,8 @@
 import type { QueuedMessage } from '../../protocol/conversation';
 import { InterruptAndWithdraw, SendMessage, WithdrawMessage } from '../../protocol/direct';
 import { messageOf } from '../../protocol/errors';
-import { RunAction, type Draft, type Outgoing, type Unsent } from '../../protocol/panel';
+import type { Draft, Outgoing, Unsent } from '../../protocol/panel';
+import { ResumeSession } from '../../protocol/sessions';
 import { call, vscode } from '../host';
 import { facts } from './session';
 import { Store } from './store';
@@ -70,7 +71,7 @@ function deliver(message: Outgoing, { resume = false } = {}): void {
   delivered = delivered
     .then(async () => {
       const { session } = facts.value;
-      if (resume && session && !session.live && !session.wakesOnMessage) await call(RunAction, { action: 'resume' });
+      if (resume && session && !session.live && !session.wakesOnMessage) await call(ResumeSession, {});
       await call(SendMessage, { messageId: message.id, text: message.text, images: message.images });
       drop(message);
     })
