@@ -94,12 +94,13 @@ async function refuse(home: Home, claim: SupervisorClaim, error: unknown): Promi
 }
 
 function whenUnneeded(registry: Registry, exit: () => void): void {
-  const { home, peers } = registry.services;
+  const { home, peers, store } = registry.services;
   let idleMs = 0;
   peers.onLeave(() => (idleMs = 0));
   setInterval(() => {
-    const needed =
-      peers.all.size > 0 || registry.restarts.any || registry.all().some(({ phase }) => phase.is !== 'ended');
+    const anyLive = registry.all().some(({ phase }) => phase.is !== 'ended');
+    // What a full disk has kept it from saving is only in its memory.
+    const needed = peers.all.size > 0 || registry.restarts.any || anyLive || store.failure !== undefined;
     idleMs = needed ? 0 : idleMs + IDLE_CHECK_MS;
     if (idleMs >= IDLE_EXIT_MS || !holdsOffice(home)) exit();
   }, IDLE_CHECK_MS);

@@ -80,6 +80,15 @@ describe.runIf(process.platform === 'linux')('with a full disk', () => {
     expect(await box.json('ls')).toMatchObject([{ id: session.id, status: 'exited' }]);
   });
 
+  test('a Stop that could not be saved is not taken for a crash', async ({ box }) => {
+    box.model.script('ask', bash('touch never.txt'));
+    const session = await box.waitFor(await box.start('ask'), 'needs_input');
+    fillDisk(box, session);
+    await box.belay('stop', session.id);
+    await box.killSupervisor();
+    expect(await box.waitFor(session.id, ({ live }) => !live)).toMatchObject({ status: 'exited', restartAt: null });
+  });
+
   test('an update that finds no room uses the copy that is there', async ({ box }) => {
     const { version } = await box.json('status');
     const command = ['--fsize=100', process.execPath, join(release(box, '9.0.0'), 'cli.js'), 'status', '--json'];

@@ -12,6 +12,7 @@ import { endRunProcesses } from '../engine/run-processes';
 import { startKeeper } from '../engine/start-keeper';
 import type { Peers } from '../peers';
 import type { EndReason, RunRecord, SessionRecord } from '../store/record';
+import { hasStopMark, setStopMark } from '../store/stop-mark';
 import type { Store } from '../store/store';
 import type { Driver, Watcher } from './driver';
 import { prepareLaunch } from './launch';
@@ -73,9 +74,10 @@ export class Session {
   recover(): void {
     const run = this.record.runs.at(-1);
     if (!run || this.record.outcome) return;
+    const reason = hasStopMark(this.services.home.runFolder(this.id, run.id)) ? 'stop' : run.endedFor;
+    if (reason !== run.endedFor) void this.markLastRun(reason);
     this.attach(run);
     // The last supervisor died while it was ending this run.
-    const reason = run.endedFor;
     if (reason) this.inBackground(() => this.end(reason));
   }
 
@@ -150,7 +152,10 @@ export class Session {
   /** Says why the last run is, or was, ended. Stop must work with a full disk, so a failed save is no failure. */
   async markLastRun(endedFor: EndReason | undefined): Promise<void> {
     const last = this.record.runs.at(-1);
-    if (last) await this.update({ runs: this.record.runs.with(-1, { ...last, endedFor }) });
+    if (!last) return;
+    const { home, store } = this.services;
+    await this.update({ runs: this.record.runs.with(-1, { ...last, endedFor }) });
+    setStopMark(home.runFolder(this.id, last.id), endedFor === 'stop' && store.failure !== undefined);
   }
 
   async forget(): Promise<void> {
