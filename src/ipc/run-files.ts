@@ -16,7 +16,6 @@ export function agentPath(runFolder: string): string {
   return join(runFolder, 'agent.json');
 }
 
-/** The one file here that the supervisor writes. */
 export function checkpointPath(runFolder: string): string {
   return join(runFolder, 'checkpoint.json');
 }

@@ -2,7 +2,7 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifExists, listFolder, listPaths } from '../../ipc/files';
-import { checkpointPath, listSegments } from '../../ipc/run-files';
+import { agentPath, claimPath } from '../../ipc/run-files';
 import type { Registry } from '../sessions/registry';
 import type { Session } from '../sessions/session';
 import { expired, isAtRest, needsJournal, type Kept } from './retention';
@@ -29,10 +29,10 @@ export async function prune(registry: Registry): Promise<void> {
 function journalOf(session: Session): Prunable[] {
   const { record, services } = session;
   if (session.phase.is !== 'ended' || needsJournal(record)) return [];
-  const paths = listPaths(services.home.sessionFolder(session.id)).flatMap((run) => [
-    checkpointPath(run),
-    ...listSegments(run).map(({ path }) => path),
-  ]);
+  const paths = listPaths(services.home.sessionFolder(session.id)).flatMap((run) =>
+    // With these two, the session can be found again after damage to the database.
+    listPaths(run).filter((path) => path !== claimPath(run) && path !== agentPath(run)),
+  );
   return prunable(paths, () =>
     session.exclusively(() => {
       // It has been resumed since.
