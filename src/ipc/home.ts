@@ -17,6 +17,8 @@ export class Home {
   readonly runtime: string;
   readonly launcher: string;
   readonly supervisorLog: string;
+  /** Exists from when the extension is uninstalled until a window connects. Nothing restarts by itself meanwhile. */
+  readonly uninstalled: string;
 
   constructor(readonly root: string) {
     this.database = join(root, 'belay.db');
@@ -26,6 +28,7 @@ export class Home {
     this.run = join(root, 'run');
     this.runtime = join(root, 'runtime');
     this.launcher = join(root, 'bin', process.platform === 'win32' ? 'belay.cmd' : 'belay');
+    this.uninstalled = join(this.run, 'uninstalled');
     this.supervisorLog = join(this.logs, 'supervisor.log');
   }
 

@@ -11,7 +11,8 @@ export type ErrorCode =
   | 'untrusted-workspace'
   | 'needs-confirmation'
   | 'bypass-disabled'
-  | 'busy'
+  | 'removed'
+  | 'called-off'
   | 'already-answered';
 
 /** A failure whose message is written for the user: the cause, then the next step. */

@@ -39,12 +39,21 @@ export interface Prompt {
   alsoEditedBy?: string[];
 }
 
-/** A conversation that a Server Mode bridge is serving. */
+/** A conversation in a `claude` that is no session of Belay's: one that a bridge serves, or an external one. */
 export interface ServedConversation {
   conversationId: string;
+  cwd: string;
   name: string;
   pid: number;
   status: LiveStatus;
+}
+
+/** What a session has to tell the user, until it has been seen or answered. */
+export interface Attention {
+  about: 'needs_input' | 'finished' | 'crashed';
+  at: number;
+  /** Whether some window has shown its notification. */
+  told: boolean;
 }
 
 export interface SessionView {
@@ -79,4 +88,9 @@ export interface SessionView {
   /** It has unfinished work that Belay did not continue by itself; Resume does. */
   heldBack: boolean;
   conversations: ServedConversation[];
+  attention: Attention | null;
+  /** The kind that it is waiting to become, or starting as. */
+  movingTo: Kind | null;
+  /** Why its last move failed. */
+  moveError: string | null;
 }

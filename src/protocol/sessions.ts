@@ -40,6 +40,8 @@ const NewSession = z.object({
   resume: z.optional(z.string()),
   /** Continue a copy of that conversation, and leave the original as it is. */
   fork: z.optional(z.boolean()),
+  /** Work in a new git worktree of the folder. */
+  worktree: z.optional(z.boolean()),
   args: z.optional(z.array(z.string())),
   size: z.optional(TerminalSize),
   /** The user agreed to trust the folder and to use Remote Control. */
@@ -54,7 +56,8 @@ export const StopSession = request('session/stop', SessionRef, LAUNCH_DEADLINE_M
 export const KillSession = request('session/kill', SessionRef, LAUNCH_DEADLINE_MS).returns();
 export const ResumeSession = request('session/resume', SessionRef, LAUNCH_DEADLINE_MS).returns();
 export const RestartSession = request('session/restart', SessionRef, LAUNCH_DEADLINE_MS).returns();
-export const ForgetSession = request('session/forget', SessionRef, LAUNCH_DEADLINE_MS).returns();
+/** `kept` tells of work in its worktree that was not deleted with it. */
+export const ForgetSession = request('session/forget', SessionRef, LAUNCH_DEADLINE_MS).returns<{ kept?: string }>();
 export const InterruptSession = request('session/interrupt', SessionRef).returns();
 export const RenameSession = request('session/rename', z.extend(SessionRef, { name: Name })).returns();
 

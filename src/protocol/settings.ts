@@ -8,6 +8,7 @@ export const Settings = z.object({
   claudeArgs: z._default(z.array(z.string()), []),
   allowBypassPermissions: z._default(z.boolean(), false),
   autoResume: z._default(z.boolean(), true),
+  sleepAfterMinutes: count(60),
   maskSecrets: z._default(z.boolean(), true),
   serverSpawnMode: z._default(z.enum(['same-dir', 'worktree', 'session']), 'same-dir'),
   serverCapacity: count(32),

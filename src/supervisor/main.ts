@@ -13,6 +13,9 @@ import { messageOf } from '../protocol/errors';
 import { Hello } from '../protocol/supervisor';
 import { DRIVERS } from './drivers';
 import { holdsOffice, standForElection } from './election';
+import { recordNews } from './fleet/attention';
+import { carryOutMoves } from './fleet/moves';
+import { putIdleSessionsToSleep } from './fleet/sleep';
 import { startHousekeeping } from './housekeeping';
 import { setUpLog } from './log';
 import { Peers } from './peers';
@@ -67,6 +70,7 @@ async function recover(home: Home, { generation }: SupervisorClaim): Promise<Reg
   if (lost.length > 0) await store.trySave();
 
   const registry = new Registry({ home, generation, store, peers: new Peers(home), drivers: DRIVERS });
+  for (const policy of [recordNews, carryOutMoves, putIdleSessionsToSleep]) policy(registry);
   registry.recover([...records, ...lost]);
   if (setAside) {
     registry.board.warn(

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import type { SupervisorClaim } from '../ipc/generations';
 import type { Link } from '../ipc/link';
 import { BelayError, messageOf } from '../protocol/errors';
@@ -8,6 +9,7 @@ import { serveBridge } from './handlers/bridge';
 import type { HandlerContext } from './handlers/context';
 import { serveDirect } from './handlers/direct';
 import { serveSessions } from './handlers/sessions';
+import { serveFleet } from './handlers/fleet';
 import { serveHistory } from './history/handlers';
 import { serveTerminal } from './handlers/terminal';
 import { stop } from './sessions/operations';
@@ -19,14 +21,18 @@ const HANDLERS: ((context: HandlerContext) => void)[] = [
   serveHistory,
   serveTerminal,
   serveBridge,
+  serveFleet,
 ];
 
 /** Serves one client, whose link has proven the token. */
 export function serveClient(link: Link, registry: Registry, claim: SupervisorClaim, exit: () => void): void {
-  const { peers, store } = registry.services;
+  const { home, peers, store } = registry.services;
   const peer = peers.add(link);
   link.handle(Hello, ({ environment, settings }) => {
-    if (settings) store.putSettings(Settings.parse(settings));
+    if (settings) {
+      store.putSettings(Settings.parse(settings));
+      rmSync(home.uninstalled, { force: true });
+    }
     peers.hello(peer, environment);
     return { ...claim.build, pid: process.pid, generation: claim.generation, capabilities: link.capabilities };
   });

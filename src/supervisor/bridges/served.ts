@@ -1,7 +1,7 @@
 import type { Disposable } from '../../common/emitter';
 import { processTable } from '../../ipc/processes';
 import type { ServedConversation } from '../../protocol/session';
-import { listPresences, presenceFolder, statusOf } from '../claude/presence';
+import { conversationOf, listPresences, presenceFolder } from '../claude/presence';
 import { watchFolder } from '../watch-folder';
 
 /** A conversation is the bridge's child, or a wrapper's. A `claude` that a tool starts lies deeper. */
@@ -35,15 +35,9 @@ export class ServedConversations implements Disposable {
     const ours = new Map<number, boolean>();
     const list: ServedConversation[] = [];
     for (const presence of await listPresences(this.configDir)) {
-      const { pid, sessionId: conversationId, name } = presence;
+      const { pid } = presence;
       ours.set(pid, this.ours.get(pid) ?? (await this.descends(pid, MAX_DEPTH)));
-      if (ours.get(pid))
-        list.push({
-          conversationId,
-          pid,
-          name: name ?? conversationId.slice(0, 8),
-          status: statusOf(presence) ?? 'running',
-        });
+      if (ours.get(pid)) list.push(conversationOf(presence));
     }
     this.ours = ours;
     if (JSON.stringify(list) === JSON.stringify(this.list)) return;

@@ -4,7 +4,6 @@ import { basename, join } from 'node:path';
 import { BelayError } from '../../protocol/errors';
 import type { Frame } from '../../protocol/frames';
 import { MIB } from '../../protocol/limits';
-import type { Prompt } from '../../protocol/session';
 import { option } from '../claude/arguments';
 import { foldOutputLine, linkOf, type BridgeState } from '../claude/bridge-output';
 import { recapHooks } from '../claude/hooks';
@@ -23,8 +22,6 @@ import { judgeBridge } from './verdict';
 
 /** Its stdout repaints for ever, and only the newest of that is of use. */
 const JOURNAL_BYTES = 2 * MIB;
-/** Its prompts are answered in claude.ai. */
-const NO_PROMPTS: Prompt[] = [];
 
 export const serverDriver: Driver = {
   stopSignal: { name: 'SIGINT' },
@@ -86,7 +83,7 @@ class ServerWatcher implements Watcher {
 
   activity(): Activity {
     const link = linkOf(this.monitor.state);
-    return { status: link ? 'ready' : 'starting', prompts: NO_PROMPTS, link, conversations: this.served?.list };
+    return { status: link ? 'ready' : 'starting', prompts: [], link, conversations: this.served?.list };
   }
 
   answer(): Promise<boolean> {

@@ -19,6 +19,7 @@ export const STREAM_VARIABLES = {
 /** Flags that would take a session's conversation, protocol or process out of Belay's hands, and what to use. */
 const RESERVED: [RegExp, string][] = [
   [/^(-r|--resume|-c|--continue|--session-id|--fork-session|--from-pr|--teleport)$/, "use Belay's own --resume"],
+  [/^(-w|--worktree)$/, "use Belay's own --worktree"],
   [/^(--remote-control|--rc)$/, 'choose the kind "interactive"'],
   [/^(--permission-mode|--dangerously-skip-permissions)$/, "use Belay's own choice of permission mode"],
   [

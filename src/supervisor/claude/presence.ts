@@ -1,13 +1,10 @@
 // Which `claude` processes are running, by their own account.
-import { execFile } from 'node:child_process';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
-import { listFolder, readJson } from '../../ipc/files';
+import { listFolder, parseJson, readJson } from '../../ipc/files';
 import { identify } from '../../ipc/processes';
-import type { LiveStatus } from '../../protocol/session';
+import type { LiveStatus, ServedConversation } from '../../protocol/session';
+import { askClaude } from './ask';
 import type { Program } from './locate';
-
-const LIST_MS = 10_000;
 
 export interface Presence {
   pid: number;
@@ -16,12 +13,19 @@ export interface Presence {
   name?: string;
   status?: string;
   statusUpdatedAt?: number;
+  /** On Linux, its start time in ticks. */
+  procStart?: string;
 }
 
 const STATUSES: Partial<Record<string, LiveStatus>> = { busy: 'working', waiting: 'needs_input', idle: 'idle' };
 
 export function statusOf(presence: Presence): LiveStatus | undefined {
   return STATUSES[presence.status ?? ''];
+}
+
+export function conversationOf(presence: Presence): ServedConversation {
+  const { sessionId, cwd, pid, name = sessionId.slice(0, 8) } = presence;
+  return { conversationId: sessionId, cwd, pid, name, status: statusOf(presence) ?? 'running' };
 }
 
 export function presenceFolder(configDir: string): string {
@@ -34,11 +38,16 @@ export function readPresence(configDir: string, pid: number): Presence | undefin
   return presence?.pid === pid && typeof presence.sessionId === 'string' ? (presence as Presence) : undefined;
 }
 
-/** Those whose pid is in use. It may since have gone to another program. */
+/** Those whose pid is in use. Only on Linux can this tell that the pid has since gone to another program. */
 export async function listPresences(configDir: string): Promise<Presence[]> {
   const pids = listFolder(presenceFolder(configDir)).flatMap((name) => /^(\d+)\.json$/.exec(name)?.[1] ?? []);
   const live = await Promise.all(pids.map((pid) => identify(Number(pid))));
-  return live.flatMap((found) => (found && readPresence(configDir, found.pid)) ?? []);
+  return live.flatMap((found) => {
+    const presence = found && readPresence(configDir, found.pid);
+    const reused =
+      process.platform === 'linux' && presence?.procStart && !found?.start.endsWith(`:${presence.procStart}`);
+    return presence && !reused ? presence : [];
+  });
 }
 
 /** The pid of a `claude` that has the conversation open. Only a likely one is worth a tenth of a second to confirm. */
@@ -50,12 +59,7 @@ export async function findHolder(
   const holds = ({ sessionId }: Presence): boolean => sessionId === conversationId;
   const likely = (await listPresences(configDir)).find(holds);
   if (!likely) return undefined;
-  try {
-    const options = { env: program.environment, timeout: LIST_MS, windowsHide: true };
-    const { stdout } = await promisify(execFile)(program.command, [...program.args, 'agents', '--json'], options);
-    return (JSON.parse(stdout) as Presence[]).find(holds)?.pid;
-  } catch {
-    // When unsure, no second agent.
-    return likely.pid;
-  }
+  const confirmed = parseJson(await askClaude(program, 'agents', '--json'));
+  // When unsure, no second agent.
+  return Array.isArray(confirmed) ? (confirmed as Presence[]).find(holds)?.pid : likely.pid;
 }

@@ -2,6 +2,7 @@ import { randomHex } from '../../ipc/files';
 import { Signal } from '../../ipc/timing';
 import type { Change, ConversationUpdate, Details } from '../../protocol/conversation';
 import { MIB, POLL_MS } from '../../protocol/limits';
+import type { Peer } from '../peers';
 import type { Session } from '../sessions/session';
 import { readSnapshot } from './snapshot';
 
@@ -18,6 +19,9 @@ interface Entry {
 
 /** The recent changes of one conversation, for all of its viewers. A cursor is an epoch and a count of entries. */
 export class ConversationFeed {
+  watchedAt = 0;
+  /** When each client last asked. */
+  private readonly viewers = new Map<Peer, number>();
   private epoch = randomHex(4);
   private entries: Entry[] = [];
   private dropped = 0;
@@ -48,10 +52,18 @@ export class ConversationFeed {
     this.grew.notify();
   }
 
-  async read(cursor: string | undefined): Promise<ConversationUpdate> {
+  hasViewerBesides(peer: Peer): boolean {
+    return [...this.viewers].some(
+      ([other, at]) => other !== peer && !other.link.closed && Date.now() - at < UNWATCHED_MS,
+    );
+  }
+
+  async read(cursor: string | undefined, peer: Peer): Promise<ConversationUpdate> {
+    this.viewers.set(peer, (this.watchedAt = Date.now()));
     this.unwatched?.refresh();
     this.unwatched ??= setTimeout(() => {
       this.unwatched = undefined;
+      this.viewers.clear();
       this.reset();
     }, UNWATCHED_MS);
     if (cursor === this.cursor) await this.grew.wait(POLL_MS);

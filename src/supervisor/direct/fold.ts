@@ -1,6 +1,7 @@
 import type { SDKControlRequest, SDKControlResponse } from '@anthropic-ai/claude-agent-sdk';
 import { nameFrom } from '../../common/text';
 import type { Frame } from '../../protocol/frames';
+import type { PermissionUpdate } from '../../protocol/session';
 import { textAndImages } from '../claude/items';
 import type { Initialized, StreamMessage } from '../claude/stream';
 import { beginTurn, endTurn, foldReply, foldResults, foldStream, interrupt, stageTool } from './fold-turn';
@@ -66,7 +67,8 @@ function foldOutput(before: DirectState, message: StreamMessage): DirectState {
       const total = message.total_cost_usd || 0;
       const cost = { ...state.cost, total, spent: state.cost.spent + Math.max(0, total - (state.cost.total ?? 0)) };
       const finishedTurns = state.finishedTurns + 1;
-      return endTurn({ ...(message.user_message_uuids ?? []).reduce(drop, state), cost, finishedTurns });
+      const finishedAt = state.turn?.interrupted ? state.finishedAt : state.at;
+      return endTurn({ ...(message.user_message_uuids ?? []).reduce(drop, state), cost, finishedTurns, finishedAt });
     }
     case 'conversation_reset':
       return { ...state, done: [], cost: { ...state.cost, total: 0 } };
@@ -140,7 +142,13 @@ function foldRequest(state: DirectState, { request_id: id, request }: SDKControl
 function foldAnswer(state: DirectState, { response }: SDKControlResponse): DirectState {
   const allowed = response.subtype === 'success' && response.response?.behavior === 'allow';
   const toolUseId = state.prompts.find(({ id }) => id === response.request_id)?.toolUseId;
-  return closePrompt(stageTool(state, toolUseId, allowed ? 'called' : 'denied'), response.request_id);
+  const updates = (allowed && (response.response?.updatedPermissions as PermissionUpdate[] | undefined)) || [];
+  const sessionGrants =
+    state.sessionGrants || updates.some(({ type, destination }) => destination === 'session' && type !== 'setMode');
+  return closePrompt(
+    stageTool({ ...state, sessionGrants }, toolUseId, allowed ? 'called' : 'denied'),
+    response.request_id,
+  );
 }
 
 function closePrompt(state: DirectState, id: string): DirectState {

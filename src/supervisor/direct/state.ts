@@ -68,6 +68,8 @@ export interface DirectState {
   turn: Turn | null;
   reply: Reply | null;
   finishedTurns: number;
+  /** When the last turn ended that the user had not interrupted. */
+  finishedAt: number | null;
   /** Where the newest turns begin, for a viewer that reads only the journal's tail. */
   turnSeqs: number[];
 
@@ -83,6 +85,8 @@ export interface DirectState {
   /** The running total of `claude` at launch and now, and what this run has spent; `/clear` restarts the total. */
   cost: { opening: number; total: number | null; spent: number };
   editedFiles: string[];
+  /** Whether the user has granted rules or folders for this process only. */
+  sessionGrants: boolean;
 }
 
 export function initialState(runId: string): DirectState {
@@ -105,6 +109,7 @@ export function initialState(runId: string): DirectState {
     turn: null,
     reply: null,
     finishedTurns: 0,
+    finishedAt: null,
     turnSeqs: [],
     gap: null,
     stderr: { itemId: '', seq: -1, tail: '' },
@@ -113,6 +118,7 @@ export function initialState(runId: string): DirectState {
     modes: null,
     cost: { opening: 0, total: null, spent: 0 },
     editedFiles: [],
+    sessionGrants: false,
   };
 }
 

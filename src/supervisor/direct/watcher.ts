@@ -85,6 +85,7 @@ export class DirectWatcher implements Watcher {
       permissionMode: state.modes?.current,
       costUsd: this.costUsd(),
       editedFiles: state.editedFiles,
+      finishedAt: state.finishedAt ?? undefined,
     };
   }
 
@@ -113,6 +114,10 @@ export class DirectWatcher implements Watcher {
     } finally {
       this.asked.delete(id);
     }
+  }
+
+  async catchUp(): Promise<void> {
+    await this.initialize();
   }
 
   async initialize(): Promise<Initialized> {

@@ -18,13 +18,15 @@ export function serveSessions({ peer, registry }: HandlerContext): void {
   link.handle(requests.KillSession, ({ id }) => stop(registry.find(id), true));
   link.handle(requests.ResumeSession, ({ id }) => resume(registry.find(id), peer.environment));
   link.handle(requests.RestartSession, ({ id }) => restart(registry.find(id), peer.environment));
-  link.handle(requests.ForgetSession, ({ id }) => forget(registry, registry.find(id)));
+  link.handle(requests.ForgetSession, async ({ id }) => ({
+    kept: await forget(registry, registry.find(id), peer.environment),
+  }));
   link.handle(requests.RenameSession, ({ id, name }) => registry.find(id).update({ name }));
   link.handle(requests.InterruptSession, async ({ id }) => (await running(registry.find(id))).watcher.interrupt());
   link.handle(requests.AnswerPrompt, (request) => answer(registry.find(request.id), request.promptId, request.answer));
   link.handle(requests.ListEvents, ({ id }) => registry.services.store.readEvents(registry.find(id).id));
 
-  link.handle(WatchConversation, ({ id, cursor }) => registry.find(id).conversation.read(cursor));
+  link.handle(WatchConversation, ({ id, cursor }) => registry.find(id).conversation.read(cursor, peer));
   link.handle(ReadOlder, async ({ id, older }) => {
     const page = await readPage(registry.find(id).record, older);
     return { items: [...page.items.values()], turns: page.turns, older: page.older };

@@ -1,8 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Signal } from '../../ipc/timing';
 import { POLL_MS } from '../../protocol/limits';
 import type { SessionView } from '../../protocol/session';
 import type { SessionUpdate } from '../../protocol/sessions';
-import { isSameView } from './view';
 
 /** What clients see of all sessions. Each change gets a revision, so that a client is sent only what is new to it. */
 export class Board {
@@ -17,8 +17,7 @@ export class Board {
   }
 
   put(view: SessionView): void {
-    const old = this.get(view.id);
-    if (!old || !isSameView(old, view)) this.entries.set(view.id, { revision: this.advance(), view });
+    if (!isDeepStrictEqual(this.get(view.id), view)) this.entries.set(view.id, { revision: this.advance(), view });
   }
 
   remove(id: string): void {

@@ -6,6 +6,7 @@ import { findHolder } from '../claude/presence';
 import { findTranscript, lastMessage } from '../claude/transcript';
 import type { SessionRecord } from '../store/record';
 import type { Launch } from './driver';
+import { checkWorktree } from './launch';
 
 export interface ConversationPlan {
   args: string[];
@@ -29,7 +30,11 @@ export async function planConversation({ record, program, settings }: Launch): P
   ];
   const current = record.conversationIds.at(-1);
   const transcript = current && findTranscript(record.configDir, record.cwd, current);
-  if (transcript && (await lastMessage(transcript))) {
+  const last = transcript && (await lastMessage(transcript));
+  if (last) {
+    // It may have entered a worktree by itself.
+    const worktree = /^.*[\\/]\.claude[\\/]worktrees[\\/][^\\/]+/.exec(last.cwd ?? '')?.[0];
+    if (worktree) checkWorktree(worktree);
     const holder = await findHolder(program, record.configDir, current);
     if (holder !== undefined) {
       throw new BelayError(

@@ -9,6 +9,7 @@ import { recordConsent } from '../claude/consent';
 import { configDirOf } from '../claude/environment';
 import { firstWordsOf } from '../conversation/transcript-page';
 import { findTranscript, lastMessage } from '../claude/transcript';
+import { addWorktree, removeWorktree } from '../fleet/worktrees';
 import type { SessionRecord } from '../store/record';
 import { checkFolder } from './launch';
 import { resume } from './operations';
@@ -25,6 +26,23 @@ export async function createSession(
   checkFolder(request.folder);
   const record = newRecord(registry, request, environment);
   if (request.resume !== undefined) Object.assign(record, await continuing(record, request.resume, request.fork));
+  if (!request.worktree) return start(registry, record, request, environment);
+
+  if (record.kind === 'server')
+    throw new BelayError('A Server Mode bridge makes its own worktrees. Set belay.server.spawnMode to "worktree".');
+  Object.assign(record, await addWorktree(record, environment));
+  return start(registry, record, request, environment).catch(async (error: unknown) => {
+    if (!registry.has(record.id)) await removeWorktree(record, environment);
+    throw error;
+  });
+}
+
+async function start(
+  registry: Registry,
+  record: SessionRecord,
+  request: NewSession,
+  environment: Environment,
+): Promise<Session> {
   if (request.trust) await recordConsent(environment, record.cwd, isBridge(record.kind));
 
   const bridge = registry

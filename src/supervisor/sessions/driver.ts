@@ -50,7 +50,6 @@ export interface Problem {
 
 export interface Activity {
   status: LiveStatus | 'error';
-  /** The same array for as long as it has not changed; likewise `conversations`. */
   prompts: Prompt[];
   problem?: Problem;
   link?: string;
@@ -58,6 +57,8 @@ export interface Activity {
   costUsd?: number;
   conversations?: ServedConversation[];
   editedFiles?: string[];
+  /** When it last finished a turn that the user had not interrupted. */
+  finishedAt?: number;
 }
 
 /** What the end of a run means for its session. */
@@ -74,6 +75,8 @@ export interface Watcher extends FrameConsumer {
   /** False when another answer came first. */
   answer(prompt: Prompt, answer: Answer): Promise<boolean>;
   interrupt(): Promise<void>;
+  /** Settles once its activity reflects all input that has been sent. */
+  catchUp?(): Promise<void>;
   /** Called once, when all the run's processes but its keeper are dead. */
   conclude(endedFor: EndReason | undefined): Promise<Verdict>;
 }

@@ -1,5 +1,5 @@
 // Everything that is checked and worked out before a run starts. Nothing here changes a session.
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { isBridge } from '../../common/kinds';
 import { ifExists, randomHex } from '../../ipc/files';
 import { addressFor } from '../../ipc/sockets';
@@ -25,6 +25,7 @@ export interface PreparedLaunch {
 /** Throws what would keep a session like this from starting, short of another agent on its conversation. */
 export async function checkLaunch(services: Services, record: SessionRecord, client: Environment): Promise<Program> {
   const { settings } = services.store;
+  if (record.worktree) checkWorktree(record.worktree.path);
   checkFolder(record.cwd);
   checkExtraArgs([...settings.claudeArgs, ...record.args]);
   checkMode(settings, record.permissionMode, record.bypassConfirmed);
@@ -85,6 +86,14 @@ export function checkFolder(folder: string): void {
   const stats = ifExists(() => statSync(folder));
   if (!stats) throw new BelayError(`The folder ${folder} does not exist. Create it, or choose another.`);
   if (!stats.isDirectory()) throw new BelayError(`${folder} is not a folder. Choose the folder that it is in.`);
+}
+
+/** Left to itself, `claude` would carry on in the main checkout. */
+export function checkWorktree(path: string): void {
+  if (existsSync(path)) return;
+  throw new BelayError(
+    `The worktree ${path} is gone, and this conversation was working in it. Restore it with "git worktree add", or start a new session.`,
+  );
 }
 
 export function checkMode(settings: Settings, mode: string | null, confirmed: boolean): void {

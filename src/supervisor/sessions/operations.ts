@@ -1,7 +1,9 @@
 // What a user can do to a session of any kind.
+import { sep } from 'node:path';
 import { BelayError } from '../../protocol/errors';
 import type { Answer } from '../../protocol/sessions';
 import type { Environment } from '../../protocol/supervisor';
+import { removeWorktree } from '../fleet/worktrees';
 import type { SessionRecord } from '../store/record';
 import { checkLaunch, checkMode } from './launch';
 import type { Registry } from './registry';
@@ -34,11 +36,17 @@ export function restart(session: Session, environment: Environment): Promise<voi
   });
 }
 
-export function forget(registry: Registry, session: Session): Promise<void> {
+/** Returns what it has kept of the session's worktree, if anything. */
+export function forget(registry: Registry, session: Session, environment: Environment): Promise<string | undefined> {
   return session.exclusively(async () => {
     await session.end('stop');
     await session.forget();
     registry.remove(session);
+    const path = session.record.worktree?.path;
+    const user = path && registry.all().find(({ record }) => (record.cwd + sep).startsWith(path + sep));
+    return user
+      ? `Its worktree ${path} was kept, as session ${user.id} works in it.`
+      : removeWorktree(session.record, environment);
   });
 }
 
@@ -68,6 +76,7 @@ export function notRunning({ id }: Session): BelayError {
 
 /** Stopping a session that has ended calls off whatever would have started it again. */
 async function halt(session: Session, force: boolean): Promise<void> {
+  if (session.record.move) void session.update({ move: undefined });
   if (session.phase.is !== 'ended') {
     session.log(force ? 'Killed by the user.' : 'Stopped by the user.');
     return session.end('stop', force);

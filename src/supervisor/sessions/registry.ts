@@ -4,6 +4,8 @@ import { within } from '../../ipc/timing';
 import { BelayError } from '../../protocol/errors';
 import { MAX_LIVE_SESSIONS } from '../../protocol/limits';
 import type { SessionView } from '../../protocol/session';
+import { attentionOf } from '../fleet/attention';
+import { editedFilesOf, withCollisions } from '../fleet/collisions';
 import type { SessionRecord } from '../store/record';
 import { Board } from './board';
 import { Restarts } from './restarts';
@@ -21,6 +23,7 @@ export class Registry {
   /** Settles when the sessions on record have been found again. */
   recovered: Promise<unknown> = Promise.resolve();
   private readonly sessions = new Map<string, Session>();
+  private readonly editCounts = new WeakMap<Session, number>();
   private readonly changed = new Emitter<Session>();
   readonly onChange = this.changed.on;
 
@@ -30,7 +33,7 @@ export class Registry {
     services.store.onFailureChange(() => this.board.warn('save', services.store.failure));
     services.peers.onHello(() => {
       for (const session of this.all()) {
-        if (session.record.outcome?.next.is === 'restart' || !session.record.outcome) {
+        if (session.record.outcome?.next.is === 'restart' || !session.record.outcome || session.record.move) {
           session.environment ??= this.restarts.borrow(session);
         }
         this.publish(session);
@@ -80,10 +83,12 @@ export class Registry {
 
   view(session: Session): SessionView {
     const { restarts } = this;
-    return viewOf(session, {
+    const view = viewOf(session, {
       restartAt: restarts.timeOf(session),
       awaitsEnvironment: restarts.awaitsEnvironment(session),
     });
+    const prompts = view.prompts.length > 0 ? withCollisions(session, view.prompts, this.all()) : view.prompts;
+    return { ...view, prompts, attention: attentionOf(session.record, view) };
   }
 
   private publish(session: Session): void {
@@ -91,6 +96,15 @@ export class Registry {
     this.restarts.review(session);
     this.board.put(this.view(session));
     this.changed.fire(session);
+    this.reviewCollisions(session);
+  }
+
+  /** What one session has edited shows in the prompts of the others. */
+  private reviewCollisions(session: Session): void {
+    const count = editedFilesOf(session).length;
+    if (count === (this.editCounts.get(session) ?? 0)) return;
+    this.editCounts.set(session, count);
+    for (const other of this.all()) if (this.board.get(other.id)?.prompts.length) this.board.put(this.view(other));
   }
 
   private admit(session: Session, record: SessionRecord): void {
@@ -100,6 +114,11 @@ export class Registry {
     const rival = resource && live.find((other) => resourceOf(other.record) === resource);
     if (rival)
       throw new BelayError(`Session ${rival.id} already has the ${resource}. Open that session, or stop it first.`);
+    const served = record.kind === 'server' ? undefined : record.conversationIds.at(-1);
+    const bridge = live.find(({ id }) =>
+      this.board.get(id)?.conversations.some(({ conversationId }) => conversationId === served),
+    );
+    if (bridge) throw new BelayError(`The bridge ${bridge.id} is running this conversation. Stop the bridge first.`);
     if (live.length >= MAX_LIVE_SESSIONS) {
       throw new BelayError(`${MAX_LIVE_SESSIONS} sessions are running, which is the limit. Stop one first.`);
     }

@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { pollFor, within } from '../../ipc/timing';
-import { codeOf, messageOf } from '../../protocol/errors';
+import { BelayError, codeOf, messageOf } from '../../protocol/errors';
 import type { Environment } from '../../protocol/supervisor';
 import { accountHash } from '../claude/environment';
 import type { Peers } from '../peers';
@@ -75,6 +76,7 @@ async function restart(session: Session, outcome: Outcome, environment: Environm
   await session.exclusively(async () => {
     if (session.phase.is !== 'ended' || session.record.outcome !== outcome) return;
     try {
+      if (existsSync(session.services.home.uninstalled)) throw new BelayError('The extension has been uninstalled.');
       await session.launch(environment);
     } catch (cause) {
       // A launch that got as far as a run gets its outcome from that run.

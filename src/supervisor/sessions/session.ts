@@ -22,6 +22,7 @@ import { describeExit, keeperFailed } from './verdicts';
 const KEPT_RUNS = 3;
 /** A bridge goes through conversations without end, and every save writes their ids. */
 const KEPT_CONVERSATIONS = 200;
+const KEPT_EDITED_FILES = 100;
 /** Nothing tells of an orphan's end, since it is nobody's child. */
 const ORPHAN_CHECK_MS = 2_000;
 
@@ -232,6 +233,7 @@ export class Session {
 
   private async settle({ run, watcher }: Attachment): Promise<void> {
     const { runs } = this.record;
+    const edited = new Set([...(this.record.editedFiles ?? []), ...(watcher.activity().editedFiles ?? [])]);
     const concluded = await watcher.conclude(runs.at(-1)?.endedFor);
     this.environment ??= run.environment;
     await run.release();
@@ -242,7 +244,7 @@ export class Session {
     this.log(verdict.error ?? describeExit(run.exit));
     if (notice) this.log(notice, 'warning');
     const outcome = { ...verdict, at: Date.now(), exitCode: run.exit?.code ?? null };
-    const saved = this.update({ ...changes, runs: kept, outcome });
+    const saved = this.update({ ...changes, runs: kept, outcome, editedFiles: [...edited].slice(-KEPT_EDITED_FILES) });
     this.conversation.reset();
     await saved;
     for (const { id } of runs.filter((old) => !kept.includes(old))) {

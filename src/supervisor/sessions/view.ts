@@ -1,10 +1,7 @@
 import { basename } from 'node:path';
 import { isBridge } from '../../common/kinds';
-import type { Prompt, ServedConversation, SessionView } from '../../protocol/session';
+import type { SessionView } from '../../protocol/session';
 import type { Attachment, Session } from './session';
-
-const NO_PROMPTS: Prompt[] = [];
-const NO_CONVERSATIONS: ServedConversation[] = [];
 
 /** What others know of a session, and the session itself does not. */
 export interface Surroundings {
@@ -35,13 +32,16 @@ export function viewOf(session: Session, surroundings: Surroundings): SessionVie
     exitCode: null,
     error: null,
     errorCode: null,
-    prompts: NO_PROMPTS,
+    prompts: [],
     permissionMode: record.permissionMode,
     costUsd: record.costUsd,
     wakesOnMessage: false,
     restartAt: null,
     heldBack: false,
-    conversations: NO_CONVERSATIONS,
+    conversations: [],
+    attention: null,
+    movingTo: record.move?.to ?? null,
+    moveError: record.moveError ?? null,
   };
   switch (phase.is) {
     case 'launching':
@@ -49,7 +49,7 @@ export function viewOf(session: Session, surroundings: Surroundings): SessionVie
     case 'live':
       return liveView(view, phase);
     case 'orphan':
-      return { ...liveView(view, phase), status: 'orphan', keeperPid: null, prompts: NO_PROMPTS, error: phase.why };
+      return { ...liveView(view, phase), status: 'orphan', keeperPid: null, prompts: [], error: phase.why };
     case 'ended':
       return { ...view, ...endedView(session, surroundings) };
   }
@@ -66,11 +66,11 @@ function liveView(view: SessionView, { run, watcher }: Attachment): SessionView 
     status: run.state === 'silent' ? 'error' : activity.status,
     error: run.state === 'silent' ? run.silence() : (unsaved ?? activity.problem?.error ?? null),
     errorCode: unsaved ? 'disk-full' : (activity.problem?.errorCode ?? null),
-    prompts: run.state === 'over' ? NO_PROMPTS : activity.prompts,
+    prompts: run.state === 'over' ? [] : activity.prompts,
     link: activity.link ?? null,
     permissionMode: activity.permissionMode ?? view.permissionMode,
     costUsd: activity.costUsd ?? view.costUsd,
-    conversations: activity.conversations ?? NO_CONVERSATIONS,
+    conversations: activity.conversations ?? [],
   };
 }
 
@@ -90,8 +90,4 @@ function endedView({ record }: Session, { restartAt, awaitsEnvironment }: Surrou
 
 export function wakesOnMessage({ kind, outcome }: Session['record']): boolean {
   return kind === 'direct' && outcome !== null && outcome.next.is !== 'nothing';
-}
-
-export function isSameView(a: SessionView, b: SessionView): boolean {
-  return (Object.keys(a) as (keyof SessionView)[]).every((key) => a[key] === b[key]);
 }

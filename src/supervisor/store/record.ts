@@ -64,5 +64,17 @@ export const SessionRecord = z.object({
   costUsd: z.nullable(z.number()),
   /** The newest messages that ended runs acknowledged, so that a repeat is not delivered to the next run. */
   messageIds: z.array(z.string()),
+  /** The newest files that ended runs edited. */
+  editedFiles: z.optional(z.array(z.string())),
+
+  /** One that Belay made for it. */
+  worktree: z.optional(z.object({ path: z.string(), branch: z.string() })),
+  /** Under way. While `kind` is still `from`, it waits for the turn to end. */
+  move: z.optional(z.object({ from: z.enum(KINDS), to: z.enum(KINDS) })),
+  moveError: z.optional(z.string()),
+  /** The last thing worth telling, and up to when the user has been told of such things, and has seen them. */
+  news: z.optional(z.object({ about: z.enum(['finished', 'crashed']), at: z.number() })),
+  toldAt: z.optional(z.number()),
+  seenAt: z.optional(z.number()),
 });
 export type SessionRecord = z.infer<typeof SessionRecord>;

@@ -4,6 +4,7 @@ import { statusHooks, takeSettings } from '../claude/hooks';
 import { conversationResource, planConversation } from '../sessions/conversation-plan';
 import type { Driver, Launch, Plan } from '../sessions/driver';
 import { writeRunFile } from '../sessions/run-file';
+import { checkPtySupport } from './support';
 import { TerminalWatcher } from './watcher';
 
 /** For a session that nobody has looked at yet. */
@@ -24,6 +25,7 @@ export const terminalDriver: Driver = {
 
 export async function planTerminal(launch: Launch): Promise<Plan> {
   const { home, record, address } = launch;
+  await checkPtySupport();
   const { conversationIds, notice, ...conversation } = await planConversation(launch);
   const { args, settings } = takeSettings(conversation.args, record.cwd, statusHooks(home, address));
   return {

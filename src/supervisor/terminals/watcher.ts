@@ -69,6 +69,7 @@ export class TerminalWatcher implements Watcher {
       prompts,
       permissionMode: state.mode,
       editedFiles: state.editedFiles,
+      finishedAt: state.latest?.event === 'Stop' ? state.latest.at : undefined,
     };
   }
 
@@ -107,11 +108,9 @@ export class TerminalWatcher implements Watcher {
 
   /** Releases the hooks of prompts that were answered in the terminal. */
   private updatePrompts(): void {
-    const open = openPrompts(this.state, this.presence);
+    this.prompts = openPrompts(this.state, this.presence);
     for (const { prompt } of this.state.requests) {
-      if (!open.includes(prompt)) this.run.call(Reply, { id: prompt.id, data: '' }).catch(() => undefined);
+      if (!this.prompts.includes(prompt)) this.run.call(Reply, { id: prompt.id, data: '' }).catch(() => undefined);
     }
-    if (open.length !== this.prompts.length || open.some((prompt, index) => prompt !== this.prompts[index]))
-      this.prompts = open;
   }
 }
