@@ -1,12 +1,20 @@
 // Commands that start, list and end sessions.
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
+import { started } from '../client/waiting';
 import { formatEvents } from '../common/events';
 import { codePointLabel, oneLine, revealInvisible } from '../common/text';
 import { subjectOf } from '../common/tools';
 import { within } from '../ipc/timing';
 import { BelayError } from '../protocol/errors';
-import { KINDS, PERMISSION_MODES, type Kind, type PermissionMode, type SessionView } from '../protocol/session';
+import {
+  KINDS,
+  PERMISSION_MODES,
+  type Kind,
+  type PermissionMode,
+  type Prompt,
+  type SessionView,
+} from '../protocol/session';
 import * as requests from '../protocol/sessions';
 import { client, findSession, listSessions, print, printJson, warn } from './context';
 
@@ -19,6 +27,7 @@ interface NewOptions {
   name?: string;
   permissionMode?: PermissionMode;
   resume?: string;
+  worktree?: boolean;
   trust?: boolean;
   yes?: boolean;
 }
@@ -34,6 +43,7 @@ export function addLifecycleCommands(program: Command, claudeArgs: string[]): vo
     .option('--name <name>', 'instead of its first message')
     .addOption(new Option('--permission-mode <mode>', 'when claude asks').choices(PERMISSION_MODES))
     .option('--resume <conversation>', 'continue a conversation of Claude Code')
+    .option('--worktree', 'work in a new git worktree')
     .option('--trust', 'trust the folder and, for a bridge, agree to Remote Control')
     .option('--yes', 'confirm bypassPermissions')
     .action(async (dir: string, { yes, ...options }: NewOptions) => {
@@ -57,7 +67,6 @@ export function addLifecycleCommands(program: Command, claudeArgs: string[]): vo
     ['interrupt', 'end the turn', requests.InterruptSession],
     ['stop', 'end claude and its tools gracefully; forced after 3 s', requests.StopSession],
     ['kill', 'end claude and its tools at once', requests.KillSession],
-    ['forget', "stop a session and remove Belay's record, never the transcript", requests.ForgetSession],
   ] as const) {
     sessionCommand(program, name, description).action(async (id: string) => {
       await client.call(request, { id });
@@ -74,6 +83,13 @@ export function addLifecycleCommands(program: Command, claudeArgs: string[]): vo
       await reportFailedStart(id);
     });
   }
+
+  sessionCommand(program, 'forget', "stop a session and remove Belay's record, never the transcript").action(
+    async (id: string) => {
+      const { kept } = await client.call(requests.ForgetSession, { id });
+      if (kept) warn(kept);
+    },
+  );
 
   sessionCommand(program, 'events', 'show what has happened to a session')
     .option('--json', 'for programs')
@@ -92,19 +108,12 @@ export function terminalSize(): requests.TerminalSize | undefined {
   return requests.TerminalSize.safeParse({ columns: process.stdout.columns, rows: process.stdout.rows }).data;
 }
 
-export async function reportFailedStart(id: string): Promise<void> {
-  const outcome = async (): Promise<void> => {
-    for (let revision: number | undefined; ;) {
-      const update = await client.deliver(requests.WatchSessions, { revision });
-      const session = update.changed.find((changed) => changed.id === id);
-      revision = update.revision;
-      if (!session || session.status === 'starting' || session.status === 'running') continue;
-      if (session.error && session.status === 'error') throw new BelayError(session.error);
-      if (session.error) warn(session.error);
-      return;
-    }
-  };
-  await within(START_WAIT_MS, outcome());
+async function reportFailedStart(id: string): Promise<void> {
+  const outcome = started(client, id).then(({ status, error }) => {
+    if (error && status === 'error') throw new BelayError(error);
+    if (error) warn(error);
+  });
+  await within(START_WAIT_MS, outcome);
 }
 
 function formatSessions(sessions: SessionView[]): string {
@@ -127,11 +136,15 @@ function formatSessions(sessions: SessionView[]): string {
       .trimEnd();
   const lines = sessions.flatMap(({ prompts, error }, index) => [
     line(rows[index] ?? []),
-    ...prompts.map(
-      ({ id, tool, input }) =>
-        `  prompt ${id.slice(0, 8)}  ${tool}: ${revealInvisible(oneLine(subjectOf(input), PROMPT_LINE_LENGTH))}`,
-    ),
+    ...prompts.map(formatPrompt),
     ...(error ? [error.replace(/^/gm, '  ')] : []),
   ]);
   return [line(header), ...lines, ''].join('\n');
+}
+
+function formatPrompt({ id, tool, input, alsoEditedBy }: Prompt): string {
+  const collision = alsoEditedBy
+    ? `  (also edited by ${alsoEditedBy.map((name) => `"${oneLine(name, 40)}"`).join(', ')})`
+    : '';
+  return `  prompt ${id.slice(0, 8)}  ${tool}: ${revealInvisible(oneLine(subjectOf(input), PROMPT_LINE_LENGTH))}${collision}`;
 }

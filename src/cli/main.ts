@@ -8,8 +8,9 @@ import { addBridgeCommands } from './bridges';
 import { warn } from './context';
 import { runHook } from './hook';
 import { addLifecycleCommands } from './lifecycle';
+import { addMachineCommands } from './machine';
+import { addMoveCommand } from './move';
 import { addShowCommand } from './show';
-import { addSupervisorCommands } from './supervisor';
 import { addTalkCommands } from './talk';
 
 async function main(argv: string[]): Promise<number> {
@@ -27,9 +28,10 @@ async function main(argv: string[]): Promise<number> {
   addLifecycleCommands(program, argv.slice(dashes + 1));
   addTalkCommands(program);
   addShowCommand(program);
+  addMoveCommand(program);
   addAttachCommand(program);
   addBridgeCommands(program);
-  addSupervisorCommands(program);
+  addMachineCommands(program);
   try {
     await program.parseAsync(argv.slice(0, dashes), { from: 'user' });
     return Number(process.exitCode ?? 0);

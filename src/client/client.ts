@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { pause } from '../ipc/timing';
 import { BelayError, hasCode } from '../protocol/errors';
 import type { Request } from '../protocol/request';
@@ -12,6 +13,7 @@ const RETRY_MS = 100;
 export class Client {
   private connection: Promise<Connection> | undefined;
   private closed = false;
+  private wasConnected = false;
 
   constructor(private readonly options: ClientOptions) {}
 
@@ -53,12 +55,26 @@ export class Client {
   connect(): Promise<Connection> {
     if (this.closed) return Promise.reject(new BelayError('This window is closing.'));
     if (this.connection) return this.connection;
+    // Connecting installs, which would undo an uninstall from under the user.
+    if (this.wasConnected && !existsSync(this.options.home.launcher)) {
+      return Promise.reject(
+        new BelayError('Belay has been removed from this machine. "Run Claude here" sets it up again.', 'removed'),
+      );
+    }
     const connection = (this.connection = connectToSupervisor(this.options));
     const forget = (): void => {
       if (this.connection === connection) this.connection = undefined;
     };
-    connection.then(({ link }) => link.onClose(forget), forget);
+    connection.then(({ link }) => {
+      this.wasConnected = true;
+      link.onClose(forget);
+    }, forget);
     return connection;
+  }
+
+  /** For when the user asks for something: the next call may install Belay, even if it was removed. */
+  startAfresh(): void {
+    if (!this.connection) this.wasConnected = false;
   }
 
   dispose(): void {

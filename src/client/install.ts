@@ -108,17 +108,24 @@ function update(path: string, text: string, mode: number): void {
 /** The `belay` command for hooks and for PATH. An editor's Node acts as Node only with ELECTRON_RUN_AS_NODE. */
 export function launcherScript(platform: NodeJS.Platform, home: string, node: string, cli: string): string {
   if (platform === 'win32') {
-    const literal = (text: string): string => text.replaceAll('%', '%%');
     const lines = ['@echo off', 'setlocal', 'chcp 65001 >nul', 'set ELECTRON_RUN_AS_NODE=1'];
-    lines.push(`set "BELAY_HOME=${literal(home)}"`, `"${literal(node)}" "${literal(cli)}" %*`, '');
+    lines.push(`set "BELAY_HOME=${cmdLiteral(home)}"`, `"${cmdLiteral(node)}" "${cmdLiteral(cli)}" %*`, '');
     return lines.join('\r\n');
   }
-  const quote = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
   return [
     '#!/bin/sh',
-    `node=${quote(node)}`,
+    `node=${shellQuote(node)}`,
     '[ -x "$node" ] || node=node',
-    `ELECTRON_RUN_AS_NODE=1 BELAY_HOME=${quote(home)} exec "$node" ${quote(cli)} "$@"`,
+    `ELECTRON_RUN_AS_NODE=1 BELAY_HOME=${shellQuote(home)} exec "$node" ${shellQuote(cli)} "$@"`,
     '',
   ].join('\n');
+}
+
+export function shellQuote(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** For between double quotes in a batch file. */
+export function cmdLiteral(text: string): string {
+  return text.replaceAll('%', '%%');
 }

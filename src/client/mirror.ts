@@ -33,8 +33,11 @@ export class SessionMirror {
   start(): void {
     if (this.state.is !== 'off' && this.state.is !== 'failed') return;
     this.enter({ is: 'connecting' });
+    this.client.startAfresh();
     this.mirror().catch((error: unknown) => {
-      this.enter({ is: 'failed', error: messageOf(error) });
+      const removed = hasCode(error, 'removed');
+      if (removed) this.sessions.clear();
+      this.enter(removed ? { is: 'off' } : { is: 'failed', error: messageOf(error) });
       if (hasCode(error, 'replaced')) this.joinSuccessor().catch(console.error);
     });
   }

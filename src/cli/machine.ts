@@ -1,0 +1,62 @@
+// Commands about Belay on this machine, not about one session.
+import { existsSync, realpathSync } from 'node:fs';
+import { createInterface } from 'node:readline/promises';
+import type { Command } from 'commander';
+import { formatFindings, runDoctor } from '../client/doctor';
+import { shutDown, uninstall } from '../client/shut-down';
+import { replaceFile } from '../ipc/files';
+import { client, home, print, printJson, refuseInsideSession } from './context';
+
+export function addMachineCommands(program: Command): void {
+  program
+    .command('status')
+    .description('show the supervisor, starting one if need be')
+    .option('--json', 'for programs')
+    .action(async ({ json }: { json?: boolean }) => {
+      const { pid, generation, version } = await client.supervisor();
+      if (json) printJson({ pid, generation, version, home: home.root });
+      else print(`Belay ${version}: supervisor pid ${pid}, generation ${generation}, state in ${home.root}\n`);
+    });
+
+  program
+    .command('doctor')
+    .description('check the installation; the report is safe to paste')
+    .option('--json', 'for programs')
+    .action(async ({ json }: { json?: boolean }) => {
+      const findings = await runDoctor(client, home, realpathSync.native('.'));
+      if (json) printJson(findings);
+      else print(formatFindings(findings));
+      if (findings.some(({ verdict }) => verdict === 'failure')) process.exitCode = 1;
+    });
+
+  program
+    .command('shutdown')
+    .description('end the supervisor; sessions keep running')
+    .option('--all', 'stop every session first')
+    .action(({ all }: { all?: boolean }) => shutDown(client, home, all === true));
+
+  program
+    .command('uninstall')
+    .description('stop everything and remove the launcher; offers to delete the state')
+    .option('--delete-state', "also delete Belay's records and logs, without asking")
+    .action(async ({ deleteState }: { deleteState?: boolean }) => {
+      refuseInsideSession('remove Belay');
+      const everything = deleteState ?? (await agrees(`Also delete Belay's records and logs in ${home.root}?`));
+      await uninstall(client, home, everything);
+      print(
+        `Belay is stopped and removed. ${everything ? '' : `Its records stay in ${home.root}. `}Claude Code's transcripts are untouched.\n`,
+      );
+    });
+
+  // VS Code runs this once the extension has been uninstalled. Sessions go on, as the user may still want their work.
+  program.command('extension-uninstalled', { hidden: true }).action(() => {
+    if (existsSync(home.run)) replaceFile(home.uninstalled, '');
+  });
+}
+
+async function agrees(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  const answer = await terminal.question(`${question} [y/N] `).finally(() => terminal.close());
+  return /^y(es)?$/i.test(answer.trim());
+}

@@ -1,0 +1,25 @@
+import { Option, type Command } from 'commander';
+import { moved } from '../client/waiting';
+import { MOVE_TARGETS, MoveSession, type MoveTarget } from '../protocol/fleet';
+import { printLink } from './bridges';
+import { client, findSession, print, warn } from './context';
+import { sessionCommand } from './lifecycle';
+
+export function addMoveCommand(program: Command): void {
+  sessionCommand(program, 'move', 'hand the conversation to another kind of session, when its turn ends')
+    .addOption(new Option('--to <kind>', 'where it continues').choices(MOVE_TARGETS).makeOptionMandatory())
+    .option('--interrupt', 'end the turn now')
+    .option('--trust', 'trust the folder and, for kind interactive, agree to Remote Control')
+    .action(async (prefix: string, options: { to: MoveTarget; interrupt?: boolean; trust?: boolean }) => {
+      const { id, status } = await findSession(prefix);
+      await client.call(MoveSession, { id, ...options });
+      if (!options.interrupt && (status === 'working' || status === 'needs_input')) {
+        warn(
+          `Waiting for the turn to end${status === 'working' ? '' : ', which needs an answer first'}. The move goes ahead if you press Ctrl-C.`,
+        );
+      }
+      const { link } = await moved(client, id, options.to);
+      if (link) await printLink(link);
+      else if (options.to === 'terminal') print(`Moved. "belay attach ${id}" opens it.\n`);
+    });
+}

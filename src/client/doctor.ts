@@ -1,0 +1,113 @@
+// Checks an installation. What can be checked without a supervisor is, since that may be the fault.
+import { statfsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { findingOf } from '../common/findings';
+import { redact } from '../common/redact';
+import type { Home } from '../ipc/home';
+import { findNode } from '../ipc/runtime';
+import { readText } from '../ipc/files';
+import { Diagnose, type Finding } from '../protocol/fleet';
+import { MAX_JOURNAL_BYTES, MIB } from '../protocol/limits';
+import { WatchSessions } from '../protocol/sessions';
+import { currentCgroupPlan, type CgroupPlan } from './cgroup';
+import type { Client } from './client';
+
+export interface Machine {
+  platform: NodeJS.Platform;
+  /** That Belay's background processes run on. */
+  node: string;
+  cgroup: CgroupPlan;
+  wsl: boolean;
+  container: boolean;
+  /** systemd-logind's KillUserProcesses. */
+  killsAtLogout: boolean;
+}
+
+/** The findings are redacted, and safe to paste. */
+export async function runDoctor(client: Client, home: Home, folder: string | undefined): Promise<Finding[]> {
+  const state = checkStateFolder(home);
+  const rest = state.verdict === 'failure' ? [] : await askSupervisor(client, folder);
+  const hide = (text: string): string => redact(text).replaceAll(homedir(), '~');
+  return [state, ...rest, ...whatEndsSessions(thisMachine(home))].map((finding) => ({
+    ...finding,
+    found: hide(finding.found),
+    fix: finding.fix && hide(finding.fix),
+  }));
+}
+
+export function formatFindings(findings: Finding[]): string {
+  const marks = { ok: 'ok  ', warning: 'WARN', failure: 'FAIL' };
+  return findings
+    .map(
+      ({ check, verdict, found, fix }) => `${marks[verdict]}  ${check}: ${found}\n${fix ? `      Fix: ${fix}\n` : ''}`,
+    )
+    .join('');
+}
+
+function checkStateFolder(home: Home): Finding {
+  const check = 'State folder';
+  try {
+    home.prepare();
+    const { bavail, bsize } = statfsSync(home.root);
+    const found = `${home.root}, with ${Math.floor((bavail * bsize) / MIB).toLocaleString('en-US')} MiB free.`;
+    return bavail * bsize > MAX_JOURNAL_BYTES
+      ? { check, verdict: 'ok', found }
+      : { check, verdict: 'warning', found, fix: 'Free some disk space.' };
+  } catch (error) {
+    return findingOf(check, 'failure', error);
+  }
+}
+
+async function askSupervisor(client: Client, folder: string | undefined): Promise<Finding[]> {
+  const check = 'Supervisor';
+  try {
+    const { version, pid } = await client.supervisor();
+    const { warnings } = await client.deliver(WatchSessions, {});
+    return [
+      { check, verdict: 'ok', found: `Belay ${version}, pid ${pid}, on ${process.platform} ${process.arch}.` },
+      ...warnings.map((warning) => findingOf(check, 'warning', warning)),
+      ...(await client.deliver(Diagnose, { folder })),
+    ];
+  } catch (error) {
+    return [findingOf(check, 'failure', error)];
+  }
+}
+
+export function whatEndsSessions({ platform, node, cgroup, wsl, container, killsAtLogout }: Machine): Finding[] {
+  const ownNode = 'Install Node.js, and name it in the setting belay.nodePath.';
+  const threats: ([string, string] | false)[] = [
+    cgroup.is === 'stay' && [
+      `Restarting ${cgroup.unit}, which Belay cannot leave because ${cgroup.why}.`,
+      'Run "loginctl enable-linger", or give that unit KillMode=process.',
+    ],
+    killsAtLogout && ['Logging out, as KillUserProcesses is on.', 'Add yourself to KillExcludeUsers in logind.conf.'],
+    wsl && ['Closing the last WSL terminal or window, after which Windows stops WSL.', 'Keep a WSL terminal open.'],
+    container && ['Stopping or rebuilding this container.', 'In a dev container, set "shutdownAction" to "none".'],
+    platform === 'win32' &&
+      !/[\\/]node\.exe$/i.test(node) && [
+        "An update of the editor, which ends all that runs on the editor's Node.",
+        ownNode,
+      ],
+    /\/\.mount_/.test(node) && ['Quitting the editor, whose AppImage takes its Node with it.', ownNode],
+  ];
+  const check = 'What ends sessions';
+  return [
+    { check, verdict: 'ok', found: 'Restarting the machine; Direct Sessions and bridges resume when Belay next runs.' },
+    ...threats
+      .filter((threat) => threat !== false)
+      .map(([found, fix]): Finding => ({ check, verdict: 'warning', found, fix })),
+  ];
+}
+
+function thisMachine(home: Home): Machine {
+  const linux = process.platform === 'linux';
+  const read = (path: string): string | undefined => (linux ? readText(path) : undefined);
+  return {
+    platform: process.platform,
+    node: findNode(home),
+    cgroup: currentCgroupPlan(),
+    wsl: /microsoft/i.test(read('/proc/sys/kernel/osrelease') ?? ''),
+    container: (read('/.dockerenv') ?? read('/run/.containerenv')) !== undefined,
+    killsAtLogout: /^KillUserProcesses\s*=\s*(yes|true|on|1)/m.test(read('/etc/systemd/logind.conf') ?? ''),
+  };
+}

@@ -1,0 +1,47 @@
+// The `belay` command on the user's PATH. It only calls the launcher in the state folder, which updates keep current.
+import { lstatSync, mkdirSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { ifExists, readText, replaceFile } from '../ipc/files';
+import type { Home } from '../ipc/home';
+import { BelayError } from '../protocol/errors';
+import { cmdLiteral, shellQuote } from './install';
+
+const MARK = 'Written by "Install belay Command".';
+
+export function pathCommand(): string {
+  if (process.platform !== 'win32') return join(homedir(), '.local', 'bin', 'belay');
+  // The one folder of the user's own that Windows puts on PATH.
+  return join(process.env.LOCALAPPDATA ?? join(homedir(), 'AppData', 'Local'), 'Microsoft', 'WindowsApps', 'belay.cmd');
+}
+
+export function installPathCommand(home: Home): { path: string; onPath: boolean } {
+  const path = pathCommand();
+  if (ifExists(() => lstatSync(path)) && !isOurs(path)) {
+    throw new BelayError(`${path} exists, and Belay did not write it. Remove it, then try again.`);
+  }
+  mkdirSync(dirname(path), { recursive: true });
+  replaceFile(path, script(home), 0o755);
+  return { path, onPath: (process.env.PATH ?? '').split(delimiter).includes(dirname(path)) };
+}
+
+export function removePathCommand(): void {
+  if (isOurs(pathCommand())) rmSync(pathCommand());
+}
+
+function isOurs(path: string): boolean {
+  return readText(path)?.includes(MARK) === true;
+}
+
+function script({ root, launcher }: Home): string {
+  if (process.platform === 'win32')
+    return `@echo off\r\nrem ${MARK}\r\nchcp 65001 >nul\r\n"${cmdLiteral(launcher)}" %*\r\n`;
+  // Linux hosts that share a home folder share this file too, and each has a state folder of its own.
+  const perMachine =
+    process.platform === 'linux' && dirname(root) === join(homedir(), '.belay') && !process.env.BELAY_HOME;
+  const target =
+    perMachine && readText('/etc/machine-id')?.trim()
+      ? `${shellQuote(dirname(root))}/"$(cut -c1-12 /etc/machine-id)"/bin/belay`
+      : shellQuote(launcher);
+  return `#!/bin/sh\n# ${MARK}\nexec ${target} "$@"\n`;
+}

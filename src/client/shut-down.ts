@@ -1,0 +1,54 @@
+import { readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { ifExists, listFolder } from '../ipc/files';
+import type { Home } from '../ipc/home';
+import { isAlive } from '../ipc/processes';
+import { pollFor } from '../ipc/timing';
+import { BelayError } from '../protocol/errors';
+import { CALL_DEADLINE_MS } from '../protocol/limits';
+import { StopSession, WatchSessions } from '../protocol/sessions';
+import { Shutdown } from '../protocol/supervisor';
+import { isOutage, type Client } from './client';
+import { liveClaim } from './connect';
+import { removePathCommand } from './path-command';
+
+const LOOK_EVERY_MS = 10;
+
+/** Returns once the supervisor has ended. */
+export async function shutDown(client: Client, home: Home, stopSessions: boolean): Promise<void> {
+  // Sessions can be running with no supervisor, and it takes one to stop them.
+  if (stopSessions && home.hasSessions()) await client.connect();
+  const claim = await liveClaim(home);
+  if (!claim) return;
+  await client.call(Shutdown, { stopSessions }).catch((error: unknown) => {
+    if (stopSessions || !isOutage(error)) throw error;
+  });
+  if (!(await pollFor(CALL_DEADLINE_MS, LOOK_EVERY_MS, async () => !(await isAlive(claim.process))))) {
+    throw new BelayError(`The supervisor (pid ${claim.process.pid}) has not ended. Its log is ${home.supervisorLog}.`);
+  }
+}
+
+export async function stopAllSessions(client: Client): Promise<void> {
+  const { changed } = await client.deliver(WatchSessions, {});
+  await Promise.all(changed.map(({ id }) => client.deliver(StopSession, { id })));
+}
+
+/** Stops everything and removes Belay's programs. Its records go only with `deleteState`, and transcripts never. */
+export async function uninstall(client: Client, home: Home, deleteState: boolean): Promise<void> {
+  if (home.hasSessions() || (await liveClaim(home))) await stopAllSessions(client);
+  // With the launcher gone, open windows do not start the supervisor again.
+  remove(home.launcher);
+  await shutDown(client, home, false);
+  removePathCommand();
+  remove(home.runtime);
+  if (!deleteState) return;
+  // BELAY_HOME may be a folder that has other things in it too.
+  for (const folder of [home.sessions, home.logs, home.backups, home.run]) remove(folder);
+  for (const name of listFolder(home.root)) if (name.startsWith('belay.db')) remove(join(home.root, name));
+  for (const folder of [dirname(home.launcher), home.root])
+    if (ifExists(() => readdirSync(folder))?.length === 0) rmdirSync(folder);
+}
+
+function remove(path: string): void {
+  rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+}

@@ -1,0 +1,48 @@
+import type { SessionView } from '../protocol/session';
+import { WatchSessions } from '../protocol/sessions';
+import { BelayError } from '../protocol/errors';
+import { isOutage, type Client } from './client';
+
+/** Waits, across supervisors, until the session passes the check. */
+export async function sessionWhen(
+  client: Client,
+  id: string,
+  check: (session: SessionView) => boolean,
+): Promise<SessionView> {
+  for (;;) {
+    // Revisions belong to one supervisor.
+    const { link } = await client.connect();
+    try {
+      for (let revision: number | undefined; ;) {
+        const update = await link.call(WatchSessions, { revision });
+        const session = update.changed.find((changed) => changed.id === id);
+        if (session && check(session)) return session;
+        if (!session && (revision === undefined || update.removed.includes(id)))
+          throw new BelayError(`Session ${id} has been forgotten.`);
+        revision = update.revision;
+      }
+    } catch (error) {
+      if (!isOutage(error)) throw error;
+      link.close();
+      await new Promise<void>((closed) => link.onClose(closed));
+    }
+  }
+}
+
+/** The session once it is of use, or has turned out not to be. A terminal that has said nothing may still fail. */
+export function started(client: Client, id: string): Promise<SessionView> {
+  return sessionWhen(
+    client,
+    id,
+    ({ status, error }) => error !== null || (status !== 'starting' && status !== 'running'),
+  );
+}
+
+/** The session once its move is over. Throws when it has not arrived. */
+export async function moved(client: Client, id: string, to: SessionView['kind']): Promise<SessionView> {
+  const session = await sessionWhen(client, id, ({ movingTo }) => movingTo === null);
+  if (session.moveError) throw new BelayError(session.moveError);
+  if (session.kind !== to || !session.live)
+    throw new BelayError(`The move of session ${id} was called off.`, 'called-off');
+  return session;
+}
