@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import { codeOf, messageOf, type ErrorCode } from '../protocol/errors';
 
+const BRIEFLY_MS = 4_000;
 const INSTALL_PAGE = 'https://code.claude.com/docs/en/setup';
 
 /** In a remote window, a machine setting is only on the Remote tab. */
@@ -34,6 +35,14 @@ export function showError(error: unknown): void {
   void vscode.window
     .showErrorMessage(withoutLinks(messageOf(error)), ...Object.keys(remedies))
     .then((choice) => choice && remedies[choice]?.());
+}
+
+export function showBriefly(text: string): void {
+  vscode.window.setStatusBarMessage(withoutIcons(text), BRIEFLY_MS);
+}
+
+export async function withProgress<Result>(work: Promise<Result>): Promise<Result> {
+  return vscode.window.withProgress({ location: { viewId: 'belay.sessions' } }, () => work);
 }
 
 export async function confirm(question: string, detail: string, button: string): Promise<boolean> {

@@ -19,6 +19,7 @@ export function introduce(): Introduction {
     claudeArgs: setting('claudeArgs', undefined),
     allowBypassPermissions: setting('allowBypassPermissions', undefined),
     autoResume: setting('autoResume', undefined),
+    sleepAfterMinutes: setting('sleepAfterMinutes', undefined),
     maskSecrets: setting('maskSecrets', undefined),
     serverSpawnMode: setting('server.spawnMode', undefined),
     serverCapacity: setting('server.capacity', undefined),

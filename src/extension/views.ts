@@ -3,6 +3,7 @@ import { followLog } from '../client/follow';
 import { hasTerminal, isBridge } from '../common/kinds';
 import { formatEvents } from '../common/events';
 import { messageOf } from '../protocol/errors';
+import { EndIfUnused } from '../protocol/fleet';
 import type { SessionView } from '../protocol/session';
 import { ListEvents } from '../protocol/sessions';
 import type { Context } from './context';
@@ -13,12 +14,33 @@ import { Terminals } from './terminals';
 export class Views implements vscode.Disposable {
   readonly panels: Panels;
   readonly terminals: Terminals;
+  private readonly visibilityChanged = new vscode.EventEmitter<void>();
+  readonly onDidChangeVisibility = this.visibilityChanged.event;
+  private readonly owned: vscode.Disposable;
   private output: vscode.OutputChannel | undefined;
   private following = new AbortController();
 
   constructor(private readonly context: Context) {
     this.panels = new Panels(context);
     this.terminals = new Terminals(context);
+    this.owned = vscode.Disposable.from(
+      this.panels,
+      this.terminals,
+      this.visibilityChanged,
+      this.panels.onDidChangeVisibility(() => this.visibilityChanged.fire()),
+      vscode.window.onDidChangeActiveTerminal(() => this.visibilityChanged.fire()),
+      this.panels.onDidClose((id) => void context.client.call(EndIfUnused, { id }).catch(() => undefined)),
+    );
+  }
+
+  isVisible(id: string): boolean {
+    return this.panels.isVisible(id) || this.terminals.isActive(id);
+  }
+
+  /** Opens a session that has changed its kind. Its panel stays, since that may hold a draft. */
+  switchTo(session: SessionView): void {
+    if (!hasTerminal(session.kind)) this.terminals.close(session.id);
+    this.open(session);
   }
 
   /** A terminal that has ended has no screen left, so its conversation is shown instead. */
@@ -45,8 +67,7 @@ export class Views implements vscode.Disposable {
 
   dispose(): void {
     this.following.abort();
-    this.panels.dispose();
-    this.terminals.dispose();
+    this.owned.dispose();
     this.output?.dispose();
   }
 }

@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import { BelayError } from '../../protocol/errors';
 import type { SessionView } from '../../protocol/session';
 import type { Context } from '../context';
-import { showError, withoutIcons } from '../messages';
+import { showBriefly, showError } from '../messages';
 import { showQrCode } from '../qr-code';
 import { changeSetting, setting } from '../settings';
 import type { Views } from '../views';
@@ -13,7 +13,6 @@ import { startSession } from './start';
 import { sessionCommand } from './target';
 
 const AUTO_START = 'server.autoStartFolders';
-const STATUS_MESSAGE_MS = 4_000;
 
 export function registerBridgeCommands(context: Context, views: Views): vscode.Disposable[] {
   const withLink = (id: string, act: (link: string, session: SessionView) => unknown): vscode.Disposable =>
@@ -44,7 +43,7 @@ export function registerBridgeCommands(context: Context, views: Views): vscode.D
     withLink('belay.showQrCode', (_link, { id }) => showQrCode(context, id)),
     withLink('belay.copyLink', async (link) => {
       await vscode.env.clipboard.writeText(link);
-      vscode.window.setStatusBarMessage('Link copied. Treat it like a password.', STATUS_MESSAGE_MS);
+      showBriefly('Link copied. Treat it like a password.');
     }),
     sessionCommand(
       context,
@@ -55,8 +54,8 @@ export function registerBridgeCommands(context: Context, views: Views): vscode.D
         const others = folders.filter((path) => realPath(path) !== folder);
         const starts = others.length === folders.length;
         await changeSetting(AUTO_START, starts ? [...others, folder] : others);
-        const message = `The bridge ${starts ? 'will' : 'will not'} start when ${withoutIcons(basename(folder))} is opened.`;
-        vscode.window.setStatusBarMessage(message, STATUS_MESSAGE_MS);
+        const message = `The bridge ${starts ? 'will' : 'will not'} start when ${basename(folder)} is opened.`;
+        showBriefly(message);
       },
     ),
     vscode.workspace.onDidChangeWorkspaceFolders(autoStart),

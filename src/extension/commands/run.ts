@@ -1,6 +1,6 @@
 // "Run Claude here": where, of which kind, and with which permissions.
 import { existsSync } from 'node:fs';
-import { basename, sep } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import * as vscode from 'vscode';
 import { MODE_LABELS } from '../../common/labels';
 import { PERMISSION_MODES, type Kind, type PermissionMode } from '../../protocol/session';
@@ -17,7 +17,10 @@ const TITLE = 'Run Claude here';
 const RECENT_FOLDERS = 'recentFolders';
 const MAX_RECENT_FOLDERS = 8;
 
-type Choice<Value> = vscode.QuickPickItem & { value: Value };
+type Choice<Value> = vscode.QuickPickItem & {
+  value: Value;
+  /** Never offered first the next time. */ oneOff?: boolean;
+};
 
 const KIND_CHOICES: Choice<Kind>[] = [
   { value: 'direct', label: '$(comment-discussion) Here in VS Code', detail: 'A Direct Session, in a panel' },
@@ -34,23 +37,55 @@ const KIND_CHOICES: Choice<Kind>[] = [
   { value: 'terminal', label: '$(terminal) In a terminal', detail: "Claude Code's own interface" },
 ];
 
-export function registerRunCommand(context: Context, views: Views): vscode.Disposable {
+const WORKTREE_CHOICES: Choice<'worktree'>[] = [
+  { value: 'worktree', label: '', kind: vscode.QuickPickItemKind.Separator },
+  {
+    value: 'worktree',
+    label: '$(git-branch) In a new git worktree…',
+    detail: 'On a branch and in a folder of its own, where other sessions cannot get in its way',
+    oneOff: true,
+  },
+];
+
+export function registerRunCommands(context: Context, views: Views): vscode.Disposable[] {
   const memory = context.extension.globalState;
-  return command('belay.run', async (target?: vscode.Uri | ProjectNode) => {
+  const run = async (target: vscode.Uri | ProjectNode | undefined, inWorktree: boolean): Promise<void> => {
     requireTrust();
     // The supervisor comes up while the user chooses.
     context.mirror.start();
     const folder =
       target instanceof vscode.Uri ? realPath(target.fsPath) : (target?.folder ?? (await chooseFolder(memory)));
     if (!folder || !(await mayRunIn(folder, memory))) return;
-    const kind = await choose(memory, 'lastKind', KIND_CHOICES, `Where do you want to work on ${basename(folder)}?`);
+    const kinds = KIND_CHOICES.filter(({ value }) => !inWorktree || value !== 'server');
+    const offer = !inWorktree && isInRepository(folder) ? WORKTREE_CHOICES : [];
+    const place = inWorktree ? `a new worktree of ${basename(folder)}` : basename(folder);
+    const kind = await choose<Kind | 'worktree'>(
+      memory,
+      'lastKind',
+      [...kinds, ...offer],
+      `Where do you want to work on ${place}?`,
+    );
+    if (kind?.value === 'worktree') return run(vscode.Uri.file(folder), true);
     const mode = kind && (await choose(memory, 'lastMode', modeChoices(), 'What may Claude do without asking?'));
     if (!kind || !mode) return;
-    const session = await startSession(context, views, { folder, kind: kind.value, permissionMode: mode.value });
+    const session = await startSession(context, views, {
+      folder,
+      kind: kind.value,
+      permissionMode: mode.value,
+      worktree: inWorktree,
+    });
     if (!session) return;
     if (session.kind === 'server') await vscode.commands.executeCommand('belay.sessions.focus');
     await memory.update(RECENT_FOLDERS, [...new Set([folder, ...recentFolders(memory)])].slice(0, MAX_RECENT_FOLDERS));
-  });
+  };
+  return [
+    command('belay.run', (target?: vscode.Uri | ProjectNode) => run(target, false)),
+    command('belay.runInWorktree', (target?: vscode.Uri | ProjectNode) => run(target, true)),
+  ];
+}
+
+function isInRepository(folder: string): boolean {
+  return existsSync(join(folder, '.git')) || (dirname(folder) !== folder && isInRepository(dirname(folder)));
 }
 
 function recentFolders(memory: vscode.Memento): string[] {
@@ -104,10 +139,10 @@ function modeChoices(): Choice<PermissionMode | undefined>[] {
     label: 'As in my Claude Code settings',
     detail: 'Leaves the permission mode to Claude Code',
   };
-  return [own, ...modes.map((value) => ({ value, ...MODE_LABELS[value] }))];
+  return [own, ...modes.map((value) => ({ value, ...MODE_LABELS[value], oneOff: value === 'bypassPermissions' }))];
 }
 
-/** Offers the last choice first. Bypassing is never remembered, so that it is never one Enter away. */
+/** Offers the last choice first. */
 async function choose<Value>(
   memory: vscode.Memento,
   key: string,
@@ -117,6 +152,6 @@ async function choose<Value>(
   const last = memory.get(key);
   const items = choices.toSorted((a, b) => Number(b.value === last) - Number(a.value === last));
   const picked = await vscode.window.showQuickPick(items, { title: TITLE, placeHolder });
-  if (picked && picked.value !== 'bypassPermissions') void memory.update(key, picked.value);
+  if (picked && !picked.oneOff) void memory.update(key, picked.value);
   return picked;
 }

@@ -6,7 +6,7 @@ import type { SessionView } from '../../protocol/session';
 import * as requests from '../../protocol/sessions';
 import { LocateClaude } from '../../protocol/supervisor';
 import type { Context } from '../context';
-import { command, confirm, showError } from '../messages';
+import { command, confirm, showError, withoutLinks, withProgress } from '../messages';
 import { setting } from '../settings';
 import type { ProjectNode } from '../tree/rows';
 import type { Views } from '../views';
@@ -23,7 +23,7 @@ export function registerSessionCommands(context: Context, views: Views): vscode.
     requireTrust();
     await withProgress(client.call(request, { id: session.id }));
     if (hasTerminal(session.kind)) views.terminals.open({ ...session, live: true });
-    reportStart(context, views, session.id);
+    void reportStart(context, views, session.id);
   };
   const end = (request: typeof requests.StopSession) => (session: SessionView) =>
     withProgress(client.call(request, { id: session.id }));
@@ -58,7 +58,8 @@ export function registerSessionCommands(context: Context, views: Views): vscode.
         !session.live ||
         (await confirm(`Forget the running session “${session.name}”?`, detail, 'Stop and Forget'))
       ) {
-        await end(requests.ForgetSession)(session);
+        const { kept } = await withProgress(client.call(requests.ForgetSession, { id: session.id }));
+        if (kept) void vscode.window.showInformationMessage(withoutLinks(kept));
       }
     }),
 
@@ -93,8 +94,4 @@ export function registerSessionCommands(context: Context, views: Views): vscode.
         .show();
     }),
   ];
-}
-
-export async function withProgress<Result>(work: Promise<Result>): Promise<Result> {
-  return vscode.window.withProgress({ location: { viewId: 'belay.sessions' } }, () => work);
 }

@@ -1,4 +1,5 @@
 // Starting a session, with the questions that only the supervisor knows are needed.
+import { started } from '../../client/waiting';
 import { BelayError, hasCode } from '../../protocol/errors';
 import type { SessionView } from '../../protocol/session';
 import { CreateSession, type NewSession } from '../../protocol/sessions';
@@ -23,7 +24,7 @@ export async function startSession(
     context.client.call(CreateSession, { ...request, ...agreed }),
   );
   if (session && session.kind !== 'server') views.open(session);
-  if (session) reportStart(context, views, session.id);
+  if (session) void reportStart(context, views, session.id);
   return session;
 }
 
@@ -53,12 +54,8 @@ export async function withAgreements<Result>(
 }
 
 /** Tells the user who started a session when it turns out not to work, unless its panel says so already. */
-export function reportStart({ mirror }: Context, views: Views, id: string): void {
-  const watching = mirror.onChange(() => {
-    const session = mirror.sessions.get(id);
-    if (!session || (session.status === 'starting' && !session.error)) return;
-    watching.dispose();
-    if (session.error && !views.panels.isVisible(id))
-      showError(new BelayError(session.error, session.errorCode ?? undefined));
-  });
+export async function reportStart({ client }: Context, views: Views, id: string): Promise<void> {
+  const session = await started(client, id).catch(() => undefined);
+  if (!session?.error) return;
+  if (!views.panels.isVisible(id)) showError(new BelayError(session.error, session.errorCode ?? undefined));
 }

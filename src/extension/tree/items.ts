@@ -1,9 +1,9 @@
 import { homedir } from 'node:os';
 import { basename, dirname, sep } from 'node:path';
 import * as vscode from 'vscode';
-import { KIND_LABELS, STATUS_LABELS } from '../../common/labels';
+import { STATUS_LABELS } from '../../common/labels';
 import type { SessionView, Status } from '../../protocol/session';
-import { describeSession, STATUS_ICONS, traitsOf, type Node, type ProjectNode } from './rows';
+import { describeSession, isUnseen, STATUS_ICONS, traitsOf, type Node, type ProjectNode } from './rows';
 
 const { Expanded, None } = vscode.TreeItemCollapsibleState;
 
@@ -13,15 +13,16 @@ export function itemOf(node: Node): vscode.TreeItem {
       return projectItem(node);
     case 'session':
       return sessionItem(node.session);
-    case 'conversation': {
-      const { conversationId, name, status } = node.conversation;
-      const id = `${node.session.id}:${conversationId}`;
+    case 'conversation':
+    case 'external': {
+      const { pid, name, status } = node.conversation;
+      const external = node.is === 'external';
       return treeItem({
-        id,
+        id: `pid ${pid}`,
         label: name,
-        description: STATUS_LABELS[status],
-        iconPath: iconOf(status),
-        contextValue: 'conversation',
+        description: external ? `External · ${STATUS_LABELS[status]}` : STATUS_LABELS[status],
+        iconPath: external ? new vscode.ThemeIcon('eye', new vscode.ThemeColor('disabledForeground')) : iconOf(status),
+        contextValue: node.is,
       });
     }
   }
@@ -36,14 +37,14 @@ export function shortPath(path: string): string {
   return (path + sep).startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
 }
 
-function projectItem({ folder, inWorkspace, sessions }: ProjectNode): vscode.TreeItem {
+function projectItem({ folder, inWorkspace, sessions, external }: ProjectNode): vscode.TreeItem {
+  const empty = sessions.length + external.length === 0;
   return treeItem({
     id: folder,
     label: basename(folder) || folder,
-    description: inWorkspace ? (sessions.length === 0 ? 'No sessions' : undefined) : shortPath(dirname(folder)),
-    tooltip: folder,
+    description: inWorkspace ? (empty ? 'No sessions' : undefined) : shortPath(dirname(folder)),
     iconPath: new vscode.ThemeIcon(inWorkspace ? 'root-folder' : 'folder'),
-    collapsibleState: sessions.length > 0 ? Expanded : None,
+    collapsibleState: Expanded,
     contextValue: inWorkspace ? 'project open' : 'project elsewhere',
   });
 }
@@ -54,8 +55,9 @@ function sessionItem(session: SessionView): vscode.TreeItem {
     id: session.id,
     label: session.name,
     description,
-    tooltip: tooltipOf(session),
-    iconPath: iconOf(session.status),
+    iconPath: isUnseen(session)
+      ? new vscode.ThemeIcon('pass-filled', new vscode.ThemeColor('charts.green'))
+      : iconOf(session.status),
     collapsibleState: session.conversations.length > 0 ? Expanded : None,
     contextValue: traitsOf(session),
     accessibilityInformation: { label: `${session.name}, ${description}` },
@@ -63,12 +65,6 @@ function sessionItem(session: SessionView): vscode.TreeItem {
   });
 }
 
-/** A plain string, so that nothing in a name or an error can be markup. */
-function tooltipOf({ id, name, kind, status, pid, cwd, error }: SessionView): string {
-  const facts = [KIND_LABELS[kind], STATUS_LABELS[status], `id ${id}`, pid !== null && `pid ${pid}`];
-  return [name, facts.filter(Boolean).join(' · '), cwd, error].filter(Boolean).join('\n');
-}
-
-function treeItem(fields: Partial<vscode.TreeItem>): vscode.TreeItem {
+export function treeItem(fields: Partial<vscode.TreeItem>): vscode.TreeItem {
   return Object.assign(new vscode.TreeItem(''), fields);
 }

@@ -1,0 +1,65 @@
+// Commands about Belay on this machine, not about one session.
+import { dirname } from 'node:path';
+import * as vscode from 'vscode';
+import { formatFindings, runDoctor } from '../../client/doctor';
+import { installPathCommand } from '../../client/path-command';
+import { stopAllSessions, uninstall } from '../../client/shut-down';
+import { plural } from '../../common/text';
+import type { Context } from '../context';
+import { command, confirm, showBriefly, withoutLinks, withProgress } from '../messages';
+import { workspaceFolders } from '../workspace';
+import { currentSessions } from './target';
+
+const KEEP = 'Remove';
+const DELETE = 'Remove and Delete Records';
+
+export function registerMachineCommands(context: Context): vscode.Disposable[] {
+  const { client, mirror, home } = context;
+  const tell = (text: string): void => void vscode.window.showInformationMessage(withoutLinks(text));
+  let report: vscode.OutputChannel | undefined;
+  return [
+    new vscode.Disposable(() => report?.dispose()),
+
+    command('belay.stopAll', async () => {
+      mirror.start();
+      const running = (await currentSessions(context)).filter(
+        ({ live, restartAt }) => live || restartAt !== null,
+      ).length;
+      if (running === 0) return showBriefly('No session is running.');
+      const detail = 'This stops the sessions of every window and folder on this machine. Each can be resumed.';
+      if (await confirm(`Stop ${plural(running, 'session')}?`, detail, 'Stop All'))
+        await withProgress(stopAllSessions(client));
+    }),
+
+    command('belay.doctor', async () => {
+      mirror.start();
+      report ??= vscode.window.createOutputChannel('Belay Doctor');
+      report.replace('Checking…\n');
+      report.show();
+      report.replace(formatFindings(await runDoctor(client, home, workspaceFolders()[0])));
+    }),
+
+    command('belay.installCommand', async () => {
+      mirror.start();
+      // Connecting is what writes the launcher that the command calls.
+      await client.connect();
+      const { path, onPath } = installPathCommand(home);
+      tell(
+        `Installed ${path}. ${onPath ? 'Try "belay ls" in a terminal.' : `Add ${dirname(path)} to your PATH to call it as "belay".`}`,
+      );
+    }),
+
+    command('belay.uninstall', async () => {
+      const detail = `Every session is stopped, and the belay command is removed. Belay's records are in ${home.root}. Claude Code's transcripts stay in any case.`;
+      const choice = await vscode.window.showWarningMessage(
+        'Remove Belay from this machine?',
+        { modal: true, detail },
+        KEEP,
+        DELETE,
+      );
+      if (!choice) return;
+      await withProgress(uninstall(client, home, choice === DELETE));
+      tell('Belay is stopped and removed. You can uninstall the extension now.');
+    }),
+  ];
+}

@@ -1,0 +1,88 @@
+import { hostname } from 'node:os';
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { plural, revealInvisible } from '../../common/text';
+import { subjectOf } from '../../common/tools';
+import { hasCode } from '../../protocol/errors';
+import { AnswerPrompt, type Answer } from '../../protocol/sessions';
+import { currentSessions } from '../commands/target';
+import type { Context } from '../context';
+import { command, showBriefly } from '../messages';
+import { treeItem } from '../tree/items';
+import type { Views } from '../views';
+import { requireTrust } from '../workspace';
+import { fitsRow, inboxOf, summaryOf, waitedFor, type InboxRow } from './rows';
+
+/** Waiting times are in minutes. */
+const CLOCK_MS = 30_000;
+const TOOLTIP_LENGTH = 2_000;
+
+/** "Needs you": every open prompt on this machine. */
+export function registerInbox(context: Context, views: Views): vscode.Disposable {
+  const { client, mirror } = context;
+  const changed = new vscode.EventEmitter<undefined>();
+  let rows: InboxRow[] = [];
+  let visited: string | undefined;
+  const view = vscode.window.createTreeView('belay.inbox', {
+    treeDataProvider: {
+      onDidChangeTreeData: changed.event,
+      getChildren: (row?: InboxRow) => (row ? [] : rows),
+      getTreeItem: itemOf,
+    },
+  });
+  if (vscode.env.remoteName) view.description = `on ${hostname()}`;
+
+  const refresh = (): void => {
+    const before = rows.length;
+    rows = inboxOf(mirror.sessions.values());
+    if (before + rows.length === 0) return;
+    view.badge = { value: rows.length, tooltip: `${plural(rows.length, 'prompt')} waiting for you` };
+    changed.fire(undefined);
+  };
+  const clock = setInterval(refresh, CLOCK_MS);
+
+  const answer = async ({ session, prompt }: InboxRow, given: Answer): Promise<void> => {
+    requireTrust();
+    await client.call(AnswerPrompt, { id: session.id, promptId: prompt.id, answer: given }).catch((error: unknown) => {
+      if (!hasCode(error, 'already-answered')) throw error;
+      showBriefly('That prompt had been answered already.');
+    });
+  };
+
+  return vscode.Disposable.from(
+    view,
+    changed,
+    { dispose: () => clearInterval(clock) },
+    mirror.onChange(refresh),
+    command('belay.allow', (row: InboxRow) =>
+      fitsRow(row.prompt) ? answer(row, { behavior: 'allow' }) : views.open(row.session),
+    ),
+    command('belay.deny', (row: InboxRow) => answer(row, { behavior: 'deny' })),
+    command('belay.nextPrompt', async () => {
+      mirror.start();
+      const waiting = [...new Set(inboxOf(await currentSessions(context)).map(({ session }) => session))];
+      const next = waiting[waiting.findIndex(({ id }) => id === visited) + 1] ?? waiting[0];
+      visited = next?.id;
+      if (next) views.open(next);
+      else showBriefly('Nothing needs you.');
+    }),
+  );
+}
+
+function itemOf({ session, prompt }: InboxRow): vscode.TreeItem {
+  const label = summaryOf(prompt, session.cwd);
+  const collision = prompt.alsoEditedBy && `Also edited by “${prompt.alsoEditedBy.join('”, “')}”`;
+  const description = [waitedFor(Date.now() - prompt.askedAt), collision, session.name, basename(session.folder)]
+    .filter(Boolean)
+    .join(' · ');
+  return treeItem({
+    id: `${session.id}:${prompt.id}`,
+    label,
+    description,
+    tooltip: `${prompt.tool}: ${revealInvisible(subjectOf(prompt.input).slice(0, TOOLTIP_LENGTH))}\n${description}`,
+    iconPath: new vscode.ThemeIcon(collision ? 'warning' : 'bell-dot', new vscode.ThemeColor('list.warningForeground')),
+    contextValue: fitsRow(prompt) ? 'prompt fits' : 'prompt',
+    accessibilityInformation: { label: `${label}, ${description}` },
+    command: { command: 'belay.open', title: 'Open', arguments: [session.id] },
+  });
+}
