@@ -50,6 +50,7 @@ describe('the real claude', () => {
   });
 
   test('lists every flag that Belay passes in its help', async ({ box }) => {
+    const { ...scripted } = box.env;
     playBridge(box, { converse: 'something to recap' }, {});
     await box.configure({ serverRecap: true });
     const server = await startId(box, 'server', '--permission-mode', 'plan');
@@ -64,7 +65,7 @@ describe('the real claude', () => {
       [again, ['remote-control']],
       [interactive, []],
     ]) {
-      const help = execFileSync(PINNED_CLAUDE, [...command, '--help'], { env: box.env, encoding: 'utf8' });
+      const help = execFileSync(PINNED_CLAUDE, [...command, '--help'], { env: scripted, encoding: 'utf8' });
       expect(flags.filter((flag) => !new RegExp(`^ +(-\\w, )?${flag} `, 'm').test(help))).toEqual([]);
     }
   });

@@ -10,7 +10,14 @@ export const linkOfSpawn = (n) => `https://claude.ai/code/session_01StandInBridg
 /** Makes the stand-in the sandbox's `claude`. Each spawn takes the next play, and the last one is repeated. */
 export function playBridge(box, ...plays) {
   box.env.BELAY_CLAUDE = BRIDGE_STAND_IN;
-  const plan = { claude: PINNED_CLAUDE, plays: plays.length > 0 ? plays : [{}] };
+  // Belay sees a machine that is signed in to claude.ai. The real claude behind the stand-in still gets the scripted model.
+  const env = {
+    ANTHROPIC_BASE_URL: box.model.url,
+    ANTHROPIC_AUTH_TOKEN: 'scripted',
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  };
+  for (const name of Object.keys(env)) delete box.env[name];
+  const plan = { claude: PINNED_CLAUDE, env, plays: plays.length > 0 ? plays : [{}] };
   writeFileSync(join(box.home, 'bridge-plan.json'), JSON.stringify(plan));
 }
 

@@ -8,7 +8,8 @@ import { join } from 'node:path';
 const args = process.argv.slice(2);
 const valueOf = (flag) => args.find((arg) => arg.startsWith(`${flag}=`))?.slice(flag.length + 1);
 const log = (line) => appendFileSync(valueOf('--debug-file'), `${new Date().toISOString()} ${line}\n`);
-const { claude, plays } = JSON.parse(readFileSync(join(process.env.HOME, 'bridge-plan.json'), 'utf8'));
+const { claude, env, plays } = JSON.parse(readFileSync(join(process.env.HOME, 'bridge-plan.json'), 'utf8'));
+Object.assign(process.env, env);
 
 function begin() {
   const spawns = join(process.env.HOME, 'bridge-spawns.jsonl');
@@ -50,6 +51,8 @@ function runReal(realArgs) {
 
 if (args[0] === 'remote-control') {
   serve(begin());
+} else if (args[0] === 'auth') {
+  console.log(JSON.stringify({ loggedIn: !plays[0].signedOut, authMethod: plays[0].signedOut ? 'none' : 'claude.ai' }));
 } else if (valueOf('--remote-control') === undefined) {
   runReal(args);
 } else {

@@ -1,0 +1,119 @@
+// Doctor, and removing Belay.
+import { cpSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { SessionMirror } from '../../src/client/mirror';
+import { bridgeSpawns, playBridge } from '../support/bridges';
+import { processesOf } from '../support/cleanup.mjs';
+import { test } from '../support/fixtures';
+import { bash } from '../support/scripted-model.mjs';
+import { until } from '../support/until.mjs';
+
+async function faults(box, options?) {
+  const { stdout, code } = await box.run(['doctor', '--json'], options);
+  const found = JSON.parse(stdout).filter(({ verdict, check }) => verdict !== 'ok' && check !== 'What ends sessions');
+  expect(found.filter(({ fix }) => !fix)).toEqual([]);
+  expect(code).toBe(found.some(({ verdict }) => verdict === 'failure') ? 1 : 0);
+  return found.map(({ check, found, fix }) => `${check}: ${found} ${fix}`);
+}
+
+function script(box, name, body) {
+  writeFileSync(join(box.home, name), `#!/bin/sh\n${body}\n`, { mode: 0o755 });
+  return join(box.home, name);
+}
+
+test('Doctor finds nothing on a sound machine, and names each fault that is planted', async ({ box }) => {
+  const scripted = { ...box.env };
+  playBridge(box);
+  await box.belay('new', '--kind', 'server', '--trust');
+  expect(await faults(box)).toEqual([]);
+  expect(await box.belay('doctor')).toMatch(/ok +Claude Code: 2\.1\.358 at /);
+
+  const only = (pattern) => [expect.stringMatching(pattern)];
+  const claude = (path) => ({ env: { BELAY_CLAUDE: path } });
+  expect(await faults(box, claude(join(box.home, 'nowhere')))).toEqual(only(/^Claude Code: .*"~\/nowhere"/));
+  expect(await faults(box, claude(script(box, 'broken', 'exit 1')))).toEqual(
+    only(/^Claude Code: .*Install Claude Code again/),
+  );
+  expect(await faults(box, claude(script(box, 'old', 'echo 2.0.1')))).toContainEqual(
+    expect.stringContaining('claude update'),
+  );
+  expect(await faults(box, { cwd: box.makeFolder('new') })).toEqual(only(/^Trust: .*--trust/));
+  expect(await faults(box, { env: scripted })).toEqual(
+    ['not an API key', 'ANTHROPIC_BASE_URL', 'CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC'].flatMap((words) =>
+      only(`^Remote Control: .*${words}`),
+    ),
+  );
+  expect(await faults(box, { env: { ...scripted, ANTHROPIC_AUTH_TOKEN: undefined } })).toContain(
+    'Sign-in: Signed out. Run "claude auth login".',
+  );
+  expect(await faults(box, { env: { BELAY_HOME: script(box, 'a file', '') } })).toEqual(
+    only(/^State folder: .*BELAY_HOME/),
+  );
+  writeFileSync(join(box.home, '.claude.json'), '{');
+  expect(await faults(box)).toContainEqual(expect.stringMatching(/^Trust: ~\/\.claude\.json cannot be read.*Repair/));
+});
+
+test('on a system with no PTY build, Doctor says so, and Direct Sessions still work', async ({ box }) => {
+  cpSync(box.dist, (box.dist = join(box.root, 'dist')), { recursive: true });
+  rmSync(join(box.dist, 'pty/prebuilds'), { recursive: true });
+  expect(await faults(box)).toContainEqual(expect.stringMatching(/^Terminal sessions: .*Use a Direct Session/));
+  expect(await box.run(['new', '--kind', 'terminal'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('Use a Direct Session'),
+  });
+  expect((await box.waitFor(await box.start('hello'), 'idle')).error).toBeNull();
+});
+
+test("Doctor's report holds no secret and no home folder", async ({ box }) => {
+  const secret = 'sk-ant-api03-0123456789abcdefghijklmnop';
+  const { stdout } = await box.run(['doctor'], {
+    env: { ANTHROPIC_API_KEY: secret, BELAY_CLAUDE: join(box.home, secret) },
+  });
+  expect(stdout).toContain('"~/[redacted]"');
+  expect([stdout.includes(secret), stdout.includes(box.home)]).toEqual([false, false]);
+});
+
+test.for([false, true])(
+  'uninstall leaves no process, even with a window open (delete state: %s)',
+  async (deleteState, { box }) => {
+    playBridge(box);
+    box.model.script('run', bash('echo $$ > tool.pid; exec sleep 600'));
+    const id = await box.start('run');
+    const { conversationId } = await box.waitFor(id, 'needs_input');
+    await box.belay('allow', id);
+    await box.pidIn('tool.pid');
+    for (const kind of ['server', 'terminal']) await box.belay('new', '--kind', kind, '--trust');
+    const window = new SessionMirror(await box.connect({}));
+    window.start();
+    await until(() => window.sessions.size === 3);
+    writeFileSync(join(box.belayHome, 'not ours'), '');
+
+    await box.belay('uninstall', ...(deleteState ? ['--delete-state'] : []));
+    await until(() => window.state.is === 'off');
+    expect(processesOf(box.root)).toEqual([]);
+    expect(['bin/belay', 'runtime'].filter((path) => existsSync(join(box.belayHome, path)))).toEqual([]);
+    expect(box.transcript(conversationId)).toContain('tool.pid');
+    if (deleteState) expect(readdirSync(box.belayHome)).toEqual(['not ours']);
+    expect((await box.json('ls')).map(({ status }) => status)).toEqual(
+      deleteState ? [] : ['exited', 'exited', 'exited'],
+    );
+  },
+);
+
+test('after the extension is uninstalled, nothing restarts until a window is back', async ({ box }) => {
+  playBridge(box);
+  const id = await box.belay('new', '--kind', 'server', '--trust');
+  await box.belay('extension-uninstalled');
+  process.kill((await box.waitFor(id, 'ready')).pid, 'SIGKILL');
+  expect(await box.waitFor(id, 'error')).toMatchObject({
+    restartAt: null,
+    error: expect.stringContaining('uninstalled'),
+  });
+  expect(bridgeSpawns(box)).toHaveLength(1);
+
+  await box.configure({});
+  await box.belay('resume', id);
+  process.kill((await box.waitFor(id, 'ready')).pid, 'SIGKILL');
+  await until(() => bridgeSpawns(box).length === 3);
+});

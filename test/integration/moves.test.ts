@@ -1,0 +1,133 @@
+import { expect } from 'vitest';
+import { MoveSession } from '../../src/protocol/fleet';
+import { bridgeSpawns, linkOfSpawn, playBridge } from '../support/bridges';
+import { isRunning, processesOf } from '../support/cleanup.mjs';
+import { test } from '../support/fixtures';
+import { view } from '../support/screen';
+import { bash, pauseAt, say, typedText } from '../support/scripted-model.mjs';
+import { until } from '../support/until.mjs';
+
+const heard = (box) =>
+  box.model.requests
+    .at(-1)
+    .messages.map(typedText)
+    .filter(Boolean)
+    .map((text) => text.trim());
+
+/** Records the most agents that were ever seen running at once. */
+function countAgents(box) {
+  const seen = { most: 0, stop: () => clearInterval(timer) };
+  const isAgent = ({ text }) => /^[^\0]*claude\.exe\0.*--(resume|session-id)=/.test(text);
+  const runOf = ({ text }) => /BELAY_RUN=(\w+)/.exec(text)?.[1];
+  const timer = setInterval(
+    () => (seen.most = Math.max(seen.most, new Set(processesOf(box.root).filter(isAgent).map(runOf)).size)),
+    10,
+  );
+  return seen;
+}
+
+test('direct, to terminal, and back: one conversation, one id, one agent at a time', async ({
+  box,
+  onTestFinished,
+}) => {
+  const agents = countAgents(box);
+  onTestFinished(agents.stop);
+  const id = await box.start('said in the panel');
+  const before = await box.waitFor(id, 'idle');
+
+  await box.belay('move', id, '--to', 'terminal', '--trust');
+  expect(isRunning(before.pid)).toBe(false);
+  const screen = await view(box, id);
+  await screen.shows('You said: said in the panel');
+  await screen.submit('typed in the terminal');
+  await screen.shows('You said: typed in the terminal');
+  expect(heard(box)).toEqual(['said in the panel', 'typed in the terminal']);
+
+  await box.belay('move', id, '--to', 'direct');
+  expect(await box.turn(id, 'back again')).toMatchObject({
+    kind: 'direct',
+    name: before.name,
+    conversationId: before.conversationId,
+  });
+  const all = ['said in the panel', 'typed in the terminal', 'back again'];
+  expect(heard(box)).toEqual(all);
+  expect(await box.said(id)).toEqual(all.flatMap((text) => [`user: ${text}`, `assistant: You said: ${text}`]));
+  expect(agents.most).toBe(1);
+});
+
+test('a move waits for the turn and its queue, with no client and across a killed supervisor', async ({ box }) => {
+  playBridge(box);
+  const held = pauseAt(1);
+  box.model.script('slow', say('slow reply', held.before));
+  const id = await box.start('slow');
+  await held.reached;
+  await box.belay('send', id, 'queued');
+  await (await box.connect()).call(MoveSession, { id, to: 'interactive', trust: true });
+  box.disconnect();
+  await box.killSupervisor();
+  expect(await box.session(id)).toMatchObject({ kind: 'direct', status: 'working', movingTo: 'interactive' });
+
+  held.release();
+  await until(() => bridgeSpawns(box).length === 1);
+  expect(await box.waitFor(id, ({ movingTo }) => !movingTo)).toMatchObject({
+    kind: 'interactive',
+    link: linkOfSpawn(1),
+  });
+  expect(await box.said(id)).toEqual([
+    'user: slow',
+    'assistant: slow reply',
+    'user: queued',
+    'assistant: You said: queued',
+  ]);
+});
+
+test('--interrupt moves at once, and ends with the link; Stop calls a move off', async ({ box }) => {
+  playBridge(box);
+  box.model.script('ask', bash('touch never.txt'));
+  const [moved, stopped] = [await box.start('ask'), await box.start('ask')];
+  for (const id of [moved, stopped]) await box.waitFor(id, 'needs_input');
+  expect(await box.belay('move', moved, '--to', 'interactive', '--interrupt', '--trust')).toContain(linkOfSpawn(1));
+
+  const moving = box.run(['move', stopped, '--to', 'terminal']);
+  await box.waitFor(stopped, ({ movingTo }) => movingTo);
+  await box.belay('stop', stopped);
+  expect(await moving).toMatchObject({ code: 1, stderr: expect.stringContaining('called off') });
+  expect(await box.session(stopped)).toMatchObject({ kind: 'direct', status: 'exited' });
+  expect(box.read('never.txt')).toBe('');
+});
+
+test('what would block the target is found first, and the session is not touched', async ({ box }) => {
+  const id = await box.start('stay');
+  const before = await box.waitFor(id, 'idle');
+  const toPhone = ['move', id, '--to', 'interactive'];
+  expect((await box.run(toPhone)).stderr).toContain('not an API key');
+  expect((await box.run(toPhone, { env: { ANTHROPIC_AUTH_TOKEN: undefined } })).stderr).toContain('claude auth login');
+  playBridge(box);
+  expect((await box.run(toPhone)).stderr).toContain('--trust');
+  expect((await box.run(['move', id, '--to', 'direct'])).stderr).toContain('already');
+  expect((await box.run(['move', id, '--to', 'server'])).code).toBe(2);
+  expect(await box.session(id)).toEqual(before);
+});
+
+test('when the target fails all the same, the session returns to where it was', async ({ box }) => {
+  playBridge(box, { refuse: "Remote Control isn't enabled for this account." });
+  const id = await box.start('first');
+  await box.waitFor(id, 'idle');
+  const { code, stderr } = await box.run(['move', id, '--to', 'interactive', '--trust']);
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/back where it was.*not enabled for this account/)]);
+  expect(await box.turn(id, 'second')).toMatchObject({ kind: 'direct', movingTo: null });
+  expect(heard(box)).toEqual(['first', 'second']);
+  expect(isRunning(bridgeSpawns(box)[0].pid)).toBe(false);
+});
+
+test("a Server Mode bridge's conversation says what to stop, and continues here after that", async ({ box }) => {
+  playBridge(box, { converse: 'from the phone' });
+  const bridge = await box.belay('new', '--kind', 'server', '--trust');
+  const [{ conversationId }] = (await box.waitFor(bridge, ({ conversations }) => conversations.length > 0))
+    .conversations;
+  await until(() => box.transcript(conversationId).includes('You said'));
+  expect((await box.run(['new', '--resume', conversationId])).stderr).toMatch(new RegExp(`bridge ${bridge} .*Stop`));
+  await box.belay('stop', bridge);
+  await box.turn(await box.belay('new', '--resume', conversationId), 'at the desk');
+  expect(heard(box)).toEqual(['from the phone', 'at the desk']);
+});
