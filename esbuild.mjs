@@ -3,6 +3,7 @@ import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import * as esbuild from 'esbuild';
+import { thirdPartyNotices } from './scripts/notices.mjs';
 
 const root = import.meta.dirname;
 const { values } = parseArgs({ options: { watch: { type: 'boolean' }, outdir: { type: 'string' } } });
@@ -72,15 +73,14 @@ function copyAssets() {
   writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');
 }
 
-/** Records what went into the build, from which the package's licence notices are made. */
-function listInputs(results) {
+function writeNotices(results) {
   const outputs = results.flatMap(({ metafile }) => Object.values(metafile.outputs));
   const bundled = outputs.flatMap(({ inputs }) => Object.keys(inputs));
-  writeFileSync(join(dist, 'inputs.json'), JSON.stringify([...copied, ...bundled]));
+  writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices([...copied, ...bundled]));
 }
 
 rmSync(dist, { recursive: true, force: true });
 mkdirSync(dist, { recursive: true });
 copyAssets();
 if (values.watch) await Promise.all(builds.map(async (options) => (await esbuild.context(options)).watch()));
-else listInputs(await Promise.all(builds.map((options) => esbuild.build(options))));
+else writeNotices(await Promise.all(builds.map((options) => esbuild.build(options))));

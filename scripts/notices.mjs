@@ -1,4 +1,4 @@
-// The licences of the packages whose code ships in the .vsix.
+// The licences of the packages whose code ships with Belay.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from './run.mjs';

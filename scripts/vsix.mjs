@@ -1,26 +1,21 @@
 // Packs a build into a .vsix.
-import { cpSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import vsce from '@vscode/vsce';
-import { thirdPartyNotices } from './notices.mjs';
 import { ROOT } from './run.mjs';
 
 /** One package serves every platform, and is uploaded again to each remote host. */
 const MAX_BYTES = 6_000_000;
 
-/** vsce packs one folder, so the build in `dist` and the files that .vscodeignore lets through meet in a new one. */
+/** vsce packs one folder, so the build in `dist` and the other `files` of package.json meet in a new one. */
 export async function packageExtension(dist, vsix) {
   const stage = mkdtempSync(join(tmpdir(), 'belay-stage-'));
   try {
-    const files = await vsce.listFiles({ cwd: ROOT, packageManager: vsce.PackageManager.None });
-    for (const file of [...files.filter((file) => !file.startsWith('dist/')), '.vscodeignore']) {
-      cpSync(join(ROOT, file), join(stage, file));
+    const { files } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+    for (const file of ['package.json', ...files]) {
+      cpSync(file === 'dist' ? dist : join(ROOT, file), join(stage, file), { recursive: true });
     }
-    const inputs = join(dist, 'inputs.json');
-    cpSync(dist, join(stage, 'dist'), { recursive: true, filter: (path) => path !== inputs });
-    const bundled = JSON.parse(readFileSync(inputs, 'utf8'));
-    writeFileSync(join(stage, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(bundled));
     await vsce.createVSIX({
       cwd: stage,
       packagePath: vsix,

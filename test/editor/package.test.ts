@@ -11,9 +11,9 @@ test('the installed package has no sources, credits what it bundles, and keeps i
   const installed = join(profile.extensions, name);
 
   const files = readdirSync(installed, { recursive: true, encoding: 'utf8' });
-  expect(files.filter((file) => /node_modules|inputs\.json|\.(tsx?|map|pdb)$/.test(file))).toEqual([]);
+  expect(files.filter((file) => /node_modules|\.(tsx?|map|pdb)$/.test(file))).toEqual([]);
 
-  const notices = readFileSync(join(installed, 'THIRD-PARTY-NOTICES.txt'), 'utf8');
+  const notices = readFileSync(join(installed, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
   const credited = [...notices.matchAll(/^-{80}\n\n(\S+)/gm)].map(([, name]) => name);
   expect(credited).toEqual(expect.arrayContaining(['@vscode/codicons', 'node-pty', 'preact', 'sql.js', 'zod']));
   expect(credited.filter((name) => name.startsWith('@anthropic-ai/'))).toEqual([]);
