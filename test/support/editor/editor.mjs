@@ -46,7 +46,7 @@ export class Editor extends Window {
    * Installs the extension into a new profile, and opens the folder (`null` for none). `env` is added to the sandbox's
    * environment, where `undefined` removes a variable. With `trust: false` the window is in Restricted Mode.
    */
-  async open(folder = this.#box.project, { settings, theme = 'dark', trust = true, env } = {}) {
+  async open(folder = this.#box.project, { settings, theme = 'dark', trust = true, env, vsix = this.#vsix } = {}) {
     // An empty gallery keeps code-server from asking a marketplace for anything.
     const variables = Object.entries({ ...this.#box.env, EXTENSIONS_GALLERY: '{}', ...env });
     const defined = Object.fromEntries(variables.filter(([, value]) => value !== undefined));
@@ -55,7 +55,7 @@ export class Editor extends Window {
     this.#launch = createLauncher(this.profile);
     this.#settings = { ...TEST_SETTINGS, 'security.workspace.trust.enabled': !trust };
     this.configure({ 'workbench.colorTheme': THEMES[theme], ...settings });
-    await this.profile.install(this.#vsix);
+    await this.profile.install(vsix);
     await this.start();
   }
 

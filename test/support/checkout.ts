@@ -1,0 +1,28 @@
+// A git repository with the files of this one as they are now, and nothing installed or built.
+import { execFile } from 'node:child_process';
+import { cpSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { forShell } from '../../scripts/run.mjs';
+import { ROOT } from './sandbox.mjs';
+
+const run = promisify(execFile);
+
+export async function copyCheckout(box) {
+  const checkout = box.makeFolder('checkout');
+  const { stdout } = await run('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], { cwd: ROOT });
+  for (const file of stdout.split('\0').filter((file) => file && existsSync(join(ROOT, file)))) {
+    cpSync(join(ROOT, file), join(checkout, file));
+  }
+  const git = (...args) => run('git', args, { cwd: checkout, env: { ...box.env, PATH: process.env.PATH } });
+  await git('init');
+  await git('add', '.');
+  await git('-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '-m', 'All');
+  return checkout;
+}
+
+/** npm keeps the real environment, which names its registry and its cache. It starts no `claude` and no editor. */
+export function npm(cwd, ...args) {
+  const env = { ...process.env, npm_config_prefer_offline: 'true' };
+  return run(...forShell(['npm', ...args], { cwd, env, maxBuffer: Infinity }));
+}
