@@ -26,6 +26,21 @@ const layers = Object.entries(mayImport).map(([layer, allowed]) => {
   return { files: [`src/${layer}/**`], rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] } };
 });
 
+const platformsApart = {
+  files: ['src/**'],
+  ignores: [
+    'src/ipc/**',
+    'src/client/{install,path-command,cgroup,doctor}.ts',
+    'src/supervisor/{claude/*,ssh-agent.ts}',
+  ],
+  rules: {
+    'no-restricted-properties': [
+      'error',
+      { object: 'process', property: 'platform', message: 'docs/architecture.md names the places for this.' },
+    ],
+  },
+};
+
 export default defineConfig(
   { ignores: ['dist', 'test-results'] },
   js.configs.recommended,
@@ -44,4 +59,5 @@ export default defineConfig(
     },
   },
   layers,
+  platformsApart,
 );

@@ -1,12 +1,12 @@
+import { isAbsolute, resolve } from 'node:path';
 import { Client } from '../client/client';
+import { findSessionIn } from '../common/find-session';
 import { revealControls } from '../common/text';
 import { Home } from '../ipc/home';
 import { BelayError } from '../protocol/errors';
-import { findSessionIn } from '../common/find-session';
 import type { SessionView } from '../protocol/session';
 import { WatchSessions } from '../protocol/sessions';
 import type { Environment } from '../protocol/supervisor';
-import { isAbsolute, resolve } from 'node:path';
 
 export const home = Home.locate();
 

@@ -1,9 +1,8 @@
 import { Emitter } from '../common/emitter';
 import type { Home } from '../ipc/home';
 import type { Link } from '../ipc/link';
-import { addressFor } from '../ipc/sockets';
 import { Ping, type Environment } from '../protocol/supervisor';
-import { repointAgentLink } from './ssh-agent';
+import { agentLinkOf, repointAgentLink } from './ssh-agent';
 
 /** A connected client. */
 export interface Peer {
@@ -41,14 +40,9 @@ export class Peers {
     this.introduced.fire(peer);
   }
 
-  /** An SSH agent's socket dies with its connection, so sessions get this link to the newest client's instead. */
-  agentLink(): string | undefined {
-    return process.platform === 'win32' ? undefined : addressFor(this.home, 'ssh-agent');
-  }
-
   private pointAgentLink(): void {
     try {
-      const link = this.agentLink();
+      const link = agentLinkOf(this.home);
       const sockets = [...this.all].flatMap(({ environment }) => environment.SSH_AUTH_SOCK ?? []);
       if (link) repointAgentLink(link, sockets);
     } catch (error) {

@@ -1,9 +1,16 @@
 import { lstatSync, readlinkSync, realpathSync, renameSync, symlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { draftOf } from '../ipc/files';
+import type { Home } from '../ipc/home';
+import { addressFor } from '../ipc/sockets';
 
 /** Linux gives up on a chain of links at this length. */
 const MAX_LINKS = 40;
+
+/** An SSH agent's socket dies with its connection, so sessions get this link to the newest client's instead. */
+export function agentLinkOf(home: Home): string | undefined {
+  return process.platform === 'win32' ? undefined : addressFor(home, 'ssh-agent');
+}
 
 /** Points the link at the last of these sockets that exists. An editor's own link stays in the chain, as it moves too. */
 export function repointAgentLink(link: string, sockets: string[]): void {

@@ -11,6 +11,7 @@ import { checkExtraArgs } from '../claude/arguments';
 import { checkConsent } from '../claude/consent';
 import { accountHash, configDirOf, scrub } from '../claude/environment';
 import { locateClaude, type Program } from '../claude/locate';
+import { agentLinkOf } from '../ssh-agent';
 import type { RunRecord, SessionRecord } from '../store/record';
 import type { Services } from './session';
 
@@ -46,7 +47,7 @@ export async function prepareLaunch(
   before: SessionRecord,
   client: Environment,
 ): Promise<PreparedLaunch> {
-  const { home, store, peers, drivers } = services;
+  const { home, store, drivers } = services;
   const program = await checkLaunch(services, before, client);
   const run = { id: randomHex(8), kind: before.kind, startedAt: Date.now() };
   const address = addressFor(home, `k${run.id}`);
@@ -60,7 +61,7 @@ export async function prepareLaunch(
     runs: [...before.runs, run],
     outcome: null,
   };
-  const agentLink = program.environment.SSH_AUTH_SOCK && peers.agentLink();
+  const agentLink = program.environment.SSH_AUTH_SOCK && agentLinkOf(home);
   const spec = {
     home: home.root,
     runFolder: home.runFolder(record.id, run.id),

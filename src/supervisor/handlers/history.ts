@@ -1,10 +1,10 @@
 import { realpathSync } from 'node:fs';
 import { ListChangedFiles, ListConversations } from '../../protocol/history';
 import { configDirOf } from '../claude/environment';
-import type { HandlerContext } from '../handlers/context';
+import { listChangedFiles } from '../history/changed-files';
+import { listConversations } from '../history/conversations';
 import { checkFolder } from '../sessions/launch';
-import { listChangedFiles } from './changed-files';
-import { listConversations } from './conversations';
+import type { HandlerContext } from './context';
 
 export function serveHistory({ peer, registry }: HandlerContext): void {
   peer.link.handle(ListConversations, ({ folder }) => {
