@@ -1,0 +1,69 @@
+import { runInNewContext } from 'node:vm';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { maskSecrets, redact } from '../../src/common/redact';
+import { MAX_LINE_BYTES, MIB } from '../../src/protocol/limits';
+
+const BODY = 'A1B2C3D4E5F6G7H8J9K0';
+const PREFIXES = 'sk- sk-ant-api03- ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- AKIA xoxb- xoxp-'.split(' ');
+
+test.for(PREFIXES)('a key that starts with %s is masked wherever a word can start', (prefix) => {
+  for (const before of ['', 'key ', 'KEY=', '"', 'line\n', 'json\\n', 'url%3D', 'é']) {
+    expect(maskSecrets(`${before}${prefix}${BODY} rest`)).toBe(`${before}[redacted] rest`);
+  }
+});
+
+test.for([
+  [`Authorization: Bearer ${BODY}.x-y_z==`, 'Authorization: Bearer [redacted]'],
+  [`authorization: bearer\t${BODY}`, 'authorization: bearer\t[redacted]'],
+  [`KEY=\x1b[32msk-${BODY}\x1b[0m`, 'KEY=[redacted]'],
+  [`\x1b[01;31m\x1b[Ksk-\x1b[m\x1b[K${BODY}`, '[redacted]'],
+])('%j is masked', ([text, masked]) => {
+  expect(maskSecrets(text)).toBe(masked);
+});
+
+test.for([
+  '0b9c7a52-6f0e-4f6b-9d3e-2a1c5e7f8a90',
+  'commit 3f786850e387550fdab836ed7e6dc881de23001b',
+  'task-that-has-a-very-long-name and disk-usage-of-every-folder',
+  'It uses Bearer authentication.',
+  '\x1b[32mpassed\x1b[0m',
+  `https://claude.ai/code/session_${BODY}`,
+])('%j stays as it is in a conversation', (text) => {
+  expect(maskSecrets(text)).toBe(text);
+});
+
+test("a log also loses a bridge's links and ids", () => {
+  const log = `https://claude.ai/code?environment=env_${BODY} id=env_${BODY} cse_${BODY} "\\nsession_${BODY}" sk-${BODY}`;
+  expect(redact(log)).toBe(
+    'https://claude.ai/code/[redacted] id=env_[redacted] cse_[redacted] "\\nsession_[redacted]" [redacted]',
+  );
+});
+
+/** At these sizes a linear pass takes a moment and a quadratic one hours. The timeout only turns that into a failure. */
+const redactOrGiveUp = (text) => runInNewContext('redact(text)', { redact, text }, { timeout: 50_000 });
+
+test('the redactor is linear, whichever near misses are repeated', () => {
+  const pieces = [
+    ...PREFIXES,
+    'Bearer',
+    'Bearer ',
+    'https://claude.ai/code',
+    'env_',
+    '\x1b[',
+    '\\n',
+    ...'aA1 .-_;%/\n',
+  ];
+  const unit = fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 4 }).map((parts) => parts.join(''));
+  fc.assert(
+    fc.property(fc.constantFrom(...pieces), unit, (start, repeated) => {
+      const text = `${start}${repeated.repeat(MIB / repeated.length)}\n sk-${BODY}`;
+      expect(redactOrGiveUp(text).slice(-12)).toBe('\n [redacted]');
+    }),
+    { seed: 20_260_105, numRuns: 60, endOnFailure: true },
+  );
+});
+
+test.for(['sk-', 'ghp_', 'Bearer ', 'env_'])('a value after %j can be as long as a line can', (prefix) => {
+  expect(redactOrGiveUp(prefix + '1'.repeat(MAX_LINE_BYTES)).slice(0, 50)).toMatch(/^\w* ?\[redacted]$/);
+});
