@@ -1,0 +1,45 @@
+// Keeps the manual in step with the manifest, and its links whole.
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { ROOT } from '../support/sandbox.mjs';
+
+const read = (path) => readFileSync(join(ROOT, path), 'utf8');
+const { contributes } = JSON.parse(read('package.json'));
+const PAGES = [
+  'README.md',
+  ...readdirSync(join(ROOT, 'docs'))
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
+
+test('every command in the palette is listed', () => {
+  const hidden = contributes.menus.commandPalette.filter(({ when }) => when === 'false').map(({ command }) => command);
+  const manual = read('docs/commands.md');
+  const isListed = ({ command, title }) =>
+    manual.includes(title) && manual.includes(`\`${command.slice('belay.'.length)}\``);
+  expect(contributes.commands.filter((entry) => !hidden.includes(entry.command) && !isListed(entry))).toEqual([]);
+});
+
+test('every setting is listed with its default', () => {
+  const rows = read('docs/commands.md').matchAll(/^\| `(belay\.[\w.]+)` +\| (?:`(.*?)`)?/gm);
+  const shown = (value) => (typeof value === 'string' ? value : JSON.stringify(value));
+  const settings = Object.entries(contributes.configuration.properties);
+  expect(Object.fromEntries([...rows].map(([, name, value = '']) => [name, value]))).toEqual(
+    Object.fromEntries(settings.map(([name, setting]) => [name, shown(setting.default)])),
+  );
+});
+
+test.for(PAGES)('the links of %s lead somewhere', (page) => {
+  const anchorOf = (heading) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-');
+  const broken = [...read(page).matchAll(/]\((?!https:)([^)#]*)(?:#([^)]+))?\)/g)].filter(([, file, anchor]) => {
+    const target = file ? join(dirname(page), file) : page;
+    if (!existsSync(join(ROOT, target))) return true;
+    return anchor && ![...read(target).matchAll(/^#+ (.*)/gm)].some(([, heading]) => anchorOf(heading) === anchor);
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
