@@ -9,7 +9,7 @@ import { cmdLiteral, shellQuote } from './install';
 
 const MARK = 'Written by "Install belay Command".';
 
-export function pathCommand(): string {
+function pathCommand(): string {
   if (process.platform !== 'win32') return join(homedir(), '.local', 'bin', 'belay');
   // The one folder of the user's own that Windows puts on PATH.
   return join(process.env.LOCALAPPDATA ?? join(homedir(), 'AppData', 'Local'), 'Microsoft', 'WindowsApps', 'belay.cmd');

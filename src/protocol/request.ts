@@ -16,7 +16,6 @@ export interface Schema<Value> {
 }
 
 export type ParamsOf<R> = R extends Request<infer Params, infer _Result> ? Params : never;
-export type ResultOf<R> = R extends Request<infer _Params, infer Result> ? Result : never;
 
 /** Declares a request whose parameters are validated on arrival: `request('name', schema).returns<Result>()`. */
 export function request<Params>(

@@ -7,8 +7,8 @@ import { hasUnfinishedWork, unfinishedMessages } from './recovery';
 import type { DirectState } from './state';
 
 /** After this long the world has moved on, and an agent should not pick its work up unasked. */
-export const MAX_CUT_OFF_HOURS = 72;
-export const MAX_DEATHS = 3;
+const MAX_CUT_OFF_HOURS = 72;
+const MAX_DEATHS = 3;
 
 export interface Ending {
   state: DirectState;
