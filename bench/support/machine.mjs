@@ -1,0 +1,114 @@
+// A sandbox with a client in this process, which uses Belay as a window does.
+import { randomUUID } from 'node:crypto';
+import { Sandbox } from '../../test/support/sandbox.mjs';
+import * as belay from './product.ts';
+import { repeat, time } from './sampling.mjs';
+
+export class Machine extends Sandbox {
+  /** Finds or starts the supervisor. Sessions get `env` on top of the sandbox's environment. */
+  async connect(env) {
+    this.client?.dispose();
+    const introduce = () => ({ environment: { ...this.env, ...env } });
+    this.client = new belay.Client({ home: new belay.Home(this.belayHome), bundles: this.dist, introduce });
+    // A supervisor inherits from the process that starts it.
+    const own = process.env;
+    process.env = this.env;
+    const { supervisor } = await this.client.connect().finally(() => (process.env = own));
+    this.supervisorPid = supervisor.pid;
+    return this;
+  }
+
+  async create(choices) {
+    return (await this.client.call(belay.CreateSession, { folder: this.project, kind: 'direct', ...choices })).id;
+  }
+
+  /** Starts Direct Sessions, and leaves each idle after one turn. */
+  populate(count) {
+    return repeat(count, async () => {
+      const id = await this.create();
+      await this.turn(id, 'Hello');
+      return id;
+    });
+  }
+
+  forget(id) {
+    return this.client.call(belay.ForgetSession, { id });
+  }
+
+  send(id, text) {
+    return this.client.call(belay.SendMessage, { id, messageId: randomUUID(), text });
+  }
+
+  /** Sends a message that has no script, watches the reply arrive, and waits until the session is idle. */
+  async turn(id, text) {
+    const viewer = await this.view(id);
+    await Promise.all([this.send(id, text), viewer.replied(`You said: ${text}`)]);
+    await this.idle(id);
+  }
+
+  idle(id) {
+    return belay.sessionWhen(this.client, id, ({ status }) => status === 'idle');
+  }
+
+  /** Opens a conversation. `replied(ending)` follows it until its newest reply ends so, and gives that reply. */
+  async view(id) {
+    const updates = belay.followConversation(this.client, id);
+    let items;
+    const take = async () => {
+      const { snapshot, changes } = (await updates.next()).value;
+      if (snapshot) items = belay.itemsOf(snapshot.items);
+      for (const change of changes) belay.applyChange(items, change);
+      return [...items.values()].findLast(({ kind }) => kind === 'assistant')?.text ?? '';
+    };
+    let reply = await take();
+    return {
+      async replied(ending) {
+        while (!reply.endsWith(ending)) reply = await take();
+        return reply;
+      },
+    };
+  }
+
+  /** Follows the list of sessions from now on, as an open window does. */
+  async watchList() {
+    const { link } = await this.client.connect();
+    // It ends with the link.
+    const watch = (revision) =>
+      link.call(belay.WatchSessions, { revision }).then(
+        (update) => void watch(update.revision),
+        () => {},
+      );
+    watch();
+  }
+
+  async sessions() {
+    return (await this.client.call(belay.WatchSessions, {})).changed;
+  }
+
+  async keeperPids() {
+    return (await this.sessions()).map(({ keeperPid }) => keeperPid);
+  }
+
+  /** The supervisor and the keepers. */
+  async ownPids() {
+    return [this.supervisorPid, ...(await this.keeperPids())];
+  }
+
+  /** The milliseconds from a SIGKILL of the supervisor until a client sees every session idle under the next. */
+  async timeRecovery() {
+    const { length } = await this.sessions();
+    const { link } = await this.client.connect();
+    return time(async () => {
+      process.kill(this.supervisorPid, 'SIGKILL');
+      await new Promise((closed) => link.onClose(closed));
+      await this.connect();
+      const idle = (await this.sessions()).filter(({ status }) => status === 'idle');
+      if (idle.length !== length) throw new Error(`Only ${idle.length} of ${length} sessions were found again.`);
+    });
+  }
+
+  async dispose() {
+    this.client?.dispose();
+    await super.dispose();
+  }
+}

@@ -1,0 +1,14 @@
+// All that the benchmark takes from the product, so that it is bundled once.
+export { Client } from '../../src/client/client';
+export { followConversation } from '../../src/client/follow';
+export { TerminalViewer } from '../../src/client/terminal-viewer';
+export { sessionWhen } from '../../src/client/waiting';
+export { applyChange, itemsOf } from '../../src/common/items';
+export { Home } from '../../src/ipc/home';
+export { WatchConversation } from '../../src/protocol/conversation';
+export { SendMessage } from '../../src/protocol/direct';
+export { MIB, PAGE_TURNS, POLL_MS } from '../../src/protocol/limits';
+export { CreateSession, ForgetSession, StopSession, WatchSessions } from '../../src/protocol/sessions';
+export { STREAM_ARGS, STREAM_VARIABLES } from '../../src/supervisor/claude/arguments';
+export { messageInput, requestInput } from '../../src/supervisor/claude/stream';
+export { transcriptFolder } from '../../src/supervisor/claude/transcript';

@@ -1,0 +1,11 @@
+import { join } from 'node:path';
+import { findChromium } from '../../test/support/editor/find.mjs';
+import { ROOT } from '../../test/support/sandbox.mjs';
+
+export const standIn = (name) => join(ROOT, 'test/support/stand-ins', name);
+
+export function requireChromium() {
+  const chromium = findChromium();
+  if (chromium) return chromium;
+  throw new Error('This measure needs a browser. Install Chromium or Google Chrome, or name one in BELAY_CHROMIUM.');
+}
