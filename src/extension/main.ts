@@ -14,6 +14,7 @@ import type { Context } from './context';
 import { registerInbox } from './inbox/inbox';
 import { showError } from './messages';
 import { registerNotifications } from './notifications';
+import { rememberUse } from './removal';
 import { introduce, setting } from './settings';
 import { registerStatusBar } from './status-bar';
 import { registerTree } from './tree/tree';
@@ -42,6 +43,7 @@ export function activate(extension: vscode.ExtensionContext): void {
   extension.subscriptions.push(
     client,
     views,
+    rememberUse(context),
     registerTree(context),
     registerInbox(context, views),
     registerNotifications(context, views),

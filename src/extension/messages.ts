@@ -6,17 +6,22 @@ const BRIEFLY_MS = 4_000;
 const INSTALL_PAGE = 'https://code.claude.com/docs/en/setup';
 
 /** In a remote window, a machine setting is only on the Remote tab. */
-const openSetting = (query: string) => (): unknown =>
-  vscode.commands.executeCommand(`workbench.action.open${vscode.env.remoteName ? 'Remote' : ''}Settings`, { query });
+export function openSetting(query: string): unknown {
+  return vscode.commands.executeCommand(`workbench.action.open${vscode.env.remoteName ? 'Remote' : ''}Settings`, {
+    query,
+  });
+}
+
+type Remedies = Record<string, () => unknown>;
 
 /** The buttons that mend each cause. */
-const REMEDIES: Partial<Record<ErrorCode, Record<string, () => unknown>>> = {
+const REMEDIES: Partial<Record<ErrorCode, Remedies>> = {
   'claude-missing': {
-    'Set Path': openSetting('belay.claudePath'),
+    'Set Path': () => openSetting('belay.claudePath'),
     'How to Install': () => vscode.env.openExternal(vscode.Uri.parse(INSTALL_PAGE)),
   },
   'signed-out': { 'Sign In': () => vscode.commands.executeCommand('belay.signIn') },
-  'bypass-disabled': { 'Open Setting': openSetting('belay.allowBypassPermissions') },
+  'bypass-disabled': { 'Open Setting': () => openSetting('belay.allowBypassPermissions') },
   'untrusted-workspace': { 'Manage Trust': () => vscode.commands.executeCommand('workbench.trust.manage') },
 };
 
@@ -30,8 +35,10 @@ export function withoutIcons(text: string): string {
   return text.replaceAll('$(', '\\$(');
 }
 
-export function showError(error: unknown): void {
-  const remedies = REMEDIES[codeOf(error)] ?? {};
+/** Without a button, a notification shows only its first line, which hides the next step. */
+export function showError(error: unknown, sessionId?: string): void {
+  const log = { 'Show Log': () => vscode.commands.executeCommand('belay.showLog', sessionId) };
+  const remedies: Remedies = REMEDIES[codeOf(error)] ?? (sessionId === undefined ? { Close: () => undefined } : log);
   void vscode.window
     .showErrorMessage(withoutLinks(messageOf(error)), ...Object.keys(remedies))
     .then((choice) => choice && remedies[choice]?.());

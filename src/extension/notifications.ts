@@ -30,7 +30,7 @@ export function registerNotifications({ client, mirror }: Context, views: Views)
       if (!attention) return [];
       const ref = { id, at: attention.at };
       const visible = views.isVisible(id);
-      if (!isNew(id, `${attention.at} ${String(visible)}`)) return [];
+      if (!isNew(id, JSON.stringify([attention, visible]))) return [];
       try {
         if (visible) await client.deliver(MarkSeen, ref);
         return !visible && !attention.told && (await client.call(ClaimNotification, ref)) ? [session] : [];

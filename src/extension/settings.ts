@@ -1,5 +1,8 @@
 import * as vscode from 'vscode';
 import type { Environment, Introduction } from '../protocol/supervisor';
+import { realPath } from './workspace';
+
+export const AUTO_START = 'server.autoStartFolders';
 
 /** All of Belay's settings that could run something have machine scope, so a repository cannot set them. */
 export function setting<Value>(name: string, fallback: Value): Value {
@@ -8,6 +11,10 @@ export function setting<Value>(name: string, fallback: Value): Value {
 
 export function changeSetting(name: string, value: unknown): Thenable<void> {
   return vscode.workspace.getConfiguration('belay').update(name, value, vscode.ConfigurationTarget.Global);
+}
+
+export function startsWithFolder({ folder }: { folder: string }): boolean {
+  return setting<string[]>(AUTO_START, []).some((path) => realPath(path) === folder);
 }
 
 export function introduce(): Introduction {

@@ -19,14 +19,14 @@ export function statusText(state: LinkState, sessions: SessionView[]): StatusTex
       spoken: 'Belay is reconnecting. Your sessions are still running.',
     };
   }
-  const running = sessions.filter(({ live }) => live).length;
+  const running = sessions.filter(({ live, kind }) => live && !isBridge(kind)).length;
   const waiting = sessions.filter(({ status }) => status === 'needs_input').length;
   const bridges = sessions.filter(({ kind, live, restartAt }) => isBridge(kind) && (live || restartAt !== null));
   if (running === 0 && bridges.length === 0) return undefined;
 
-  const parts = [{ icon: 'hubot', words: `${running} running` }];
+  const parts = running > 0 ? [{ icon: 'hubot', words: `${running} running` }] : [];
   if (waiting > 0) parts.push({ icon: 'bell-dot', words: `${waiting} ${waiting === 1 ? 'needs' : 'need'} you` });
-  if (bridges.length > 0) parts.push({ icon: 'radio-tower', words: describeBridges(bridges) });
+  if (bridges.length > 0) parts.push({ icon: 'broadcast', words: describeBridges(bridges) });
   return {
     text: parts.map(({ icon, words }) => `$(${icon}) ${words}`).join('  '),
     spoken: `Belay: ${parts.map(({ words }) => words).join(', ')}`,

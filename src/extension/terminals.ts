@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { RESET_MODES, TerminalViewer } from '../client/terminal-viewer';
+import { hasTerminal } from '../common/kinds';
 import { revealControls } from '../common/text';
 import { pause } from '../ipc/timing';
 import { messageOf } from '../protocol/errors';
@@ -10,6 +11,8 @@ const OPEN_TABS = 'openTerminals';
 /** A pseudoterminal has no back-pressure, so it is fed no faster than the editor draws. */
 const CHARACTERS_PER_MS = 2_000;
 const FULL_RESET = '\x1bc\x1b[3J';
+const REPORT_FOCUS = '\x1b[?1004h';
+const [FOCUS_IN, FOCUS_OUT] = ['\x1b[I', '\x1b[O'];
 
 /** This window's terminal tabs. Closing one only detaches, and those that were open come back after a reload. */
 export class Terminals implements vscode.Disposable {
@@ -17,18 +20,22 @@ export class Terminals implements vscode.Disposable {
   private toReopen: string[];
   private readonly owned: vscode.Disposable;
 
-  constructor(private readonly context: Context) {
+  constructor(
+    private readonly context: Context,
+    private readonly onVisibilityChange: () => void,
+  ) {
     this.toReopen = context.extension.workspaceState.get(OPEN_TABS, []);
     this.owned = vscode.Disposable.from(
       context.mirror.onChange(() => this.follow()),
       vscode.window.onDidCloseTerminal((closed) => this.forget(closed)),
+      vscode.window.tabGroups.onDidChangeTabs(onVisibilityChange),
     );
   }
 
   open(session: SessionView, preserveFocus = false): void {
     let entry = this.tabs.get(session.id);
     if (!entry) {
-      const tab = new Tab(this.context, session);
+      const tab = new Tab(this.context, session, this.onVisibilityChange);
       const options = { name: session.name, pty: tab, iconPath: new vscode.ThemeIcon('hubot'), isTransient: true };
       this.tabs.set(session.id, (entry = { terminal: vscode.window.createTerminal(options), tab }));
       this.remember();
@@ -36,13 +43,10 @@ export class Terminals implements vscode.Disposable {
     entry.terminal.show(preserveFocus);
   }
 
-  close(id: string): void {
-    this.tabs.get(id)?.terminal.dispose();
-  }
-
-  /** The editor does not tell whether a terminal is on screen, only which one is in front. */
-  isActive(id: string): boolean {
-    return this.tabs.has(id) && this.tabs.get(id)?.terminal === vscode.window.activeTerminal;
+  /** The editor does not tell whether its bottom panel is open, so a terminal there counts while it has the keyboard. */
+  isVisible(id: string): boolean {
+    const entry = this.tabs.get(id);
+    return entry !== undefined && (entry.tab.focused || isInFrontOfItsGroup(entry.terminal));
   }
 
   dispose(): void {
@@ -53,11 +57,12 @@ export class Terminals implements vscode.Disposable {
     const { sessions, state } = this.context.mirror;
     if (state.is !== 'connected') return;
     for (const session of this.toReopen.splice(0).map((id) => sessions.get(id)))
-      if (session?.live) this.open(session, true);
-    for (const [id, { tab }] of this.tabs) {
+      if (session?.live && hasTerminal(session.kind)) this.open(session, true);
+    for (const [id, { terminal, tab }] of this.tabs) {
       const session = sessions.get(id);
-      if (session) tab.follow(session);
-      else if (tab.listed) this.close(id);
+      // A move that fails brings the session back to its tab.
+      if (session && (hasTerminal(session.kind) || session.movingTo !== null)) tab.follow(session);
+      else if (tab.listed) terminal.dispose();
     }
   }
 
@@ -72,10 +77,22 @@ export class Terminals implements vscode.Disposable {
   }
 }
 
+/** An editor tab tells only the name of its terminal, so one that shares its name cannot be told apart. */
+function isInFrontOfItsGroup({ name }: vscode.Terminal): boolean {
+  return (
+    vscode.window.terminals.filter((other) => other.name === name).length === 1 &&
+    vscode.window.tabGroups.all.some(
+      ({ activeTab }) => activeTab?.input instanceof vscode.TabInputTerminal && activeTab.label === name,
+    )
+  );
+}
+
 /** One tab. It stays when its run ends, and shows the next run when there is one. */
 class Tab implements vscode.Pseudoterminal {
   /** A session that was created just now reaches the mirror a moment after its tab opens. */
   listed = false;
+  /** From the focus reports that `claude` asks its terminal for. */
+  focused = false;
   private readonly written = new vscode.EventEmitter<string>();
   readonly onDidWrite = this.written.event;
   private readonly renamed = new vscode.EventEmitter<string>();
@@ -87,6 +104,7 @@ class Tab implements vscode.Pseudoterminal {
   constructor(
     private readonly context: Context,
     private session: SessionView,
+    private readonly onFocusChange: () => void,
   ) {}
 
   open(size: vscode.TerminalDimensions | undefined): void {
@@ -102,7 +120,12 @@ class Tab implements vscode.Pseudoterminal {
   }
 
   handleInput(keys: string): void {
-    if (vscode.workspace.isTrusted) this.viewer?.type(keys);
+    if (keys === FOCUS_IN || keys === FOCUS_OUT) {
+      this.focused = keys === FOCUS_IN;
+      this.onFocusChange();
+    }
+    if (keys === '\r' && !this.session.live) void vscode.commands.executeCommand('belay.resume', this.session.id);
+    else if (vscode.workspace.isTrusted) this.viewer?.type(keys);
   }
 
   setDimensions(size: vscode.TerminalDimensions): void {
@@ -116,8 +139,8 @@ class Tab implements vscode.Pseudoterminal {
   }
 
   private attach(): void {
-    const { id, runId } = this.session;
-    if (!this.size || this.viewer || runId === this.shownRun) return;
+    const { id, runId, kind } = this.session;
+    if (!this.size || this.viewer || runId === this.shownRun || !hasTerminal(kind)) return;
     this.shownRun = runId;
     const viewer = (this.viewer = new TerminalViewer(this.context.client, id, this.size));
     const write = async (data: string): Promise<void> => {
@@ -125,8 +148,10 @@ class Tab implements vscode.Pseudoterminal {
       if (data.length > CHARACTERS_PER_MS) await pause(data.length / CHARACTERS_PER_MS);
     };
     viewer.watch(FULL_RESET, write).then(
-      (ended) =>
-        ended && this.finish(`claude has ended${ended.exitCode === null ? '' : ` with code ${ended.exitCode}`}.`),
+      (ended) => {
+        const code = typeof ended?.exitCode === 'number' ? ` with code ${ended.exitCode}` : '';
+        if (ended) this.finish(`claude has ended${code}. Press Enter to resume.`);
+      },
       (error: unknown) => {
         this.finish(messageOf(error));
         // The run may well be alive, and is shown again with the next news of it.
@@ -137,7 +162,8 @@ class Tab implements vscode.Pseudoterminal {
 
   private finish(message: string): void {
     this.viewer = undefined;
-    this.written.fire(`${RESET_MODES}\r\n\x1b[2m[${revealControls(message).replaceAll('\n', '\r\n')}]\x1b[0m\r\n`);
+    const text = revealControls(message).replaceAll('\n', '\r\n');
+    this.written.fire(`${RESET_MODES}${REPORT_FOCUS}\r\n\x1b[2m[${text}]\x1b[0m\r\n`);
     if (this.session.live) this.attach();
   }
 }

@@ -22,25 +22,18 @@ export class Views implements vscode.Disposable {
 
   constructor(private readonly context: Context) {
     this.panels = new Panels(context);
-    this.terminals = new Terminals(context);
+    this.terminals = new Terminals(context, () => this.visibilityChanged.fire());
     this.owned = vscode.Disposable.from(
       this.panels,
       this.terminals,
       this.visibilityChanged,
       this.panels.onDidChangeVisibility(() => this.visibilityChanged.fire()),
-      vscode.window.onDidChangeActiveTerminal(() => this.visibilityChanged.fire()),
       this.panels.onDidClose((id) => void context.client.call(EndIfUnused, { id }).catch(() => undefined)),
     );
   }
 
   isVisible(id: string): boolean {
-    return this.panels.isVisible(id) || this.terminals.isActive(id);
-  }
-
-  /** Opens a session that has changed its kind. Its panel stays, since that may hold a draft. */
-  switchTo(session: SessionView): void {
-    if (!hasTerminal(session.kind)) this.terminals.close(session.id);
-    this.open(session);
+    return this.panels.isVisible(id) || this.terminals.isVisible(id);
   }
 
   /** A terminal that has ended has no screen left, so its conversation is shown instead. */

@@ -6,13 +6,12 @@ import type { SessionView } from '../../protocol/session';
 import type { Context } from '../context';
 import { showBriefly, showError } from '../messages';
 import { showQrCode } from '../qr-code';
-import { changeSetting, setting } from '../settings';
+import { wasRemoved } from '../removal';
+import { AUTO_START, changeSetting, setting, startsWithFolder } from '../settings';
 import type { Views } from '../views';
 import { realPath, workspaceFolders } from '../workspace';
 import { startSession } from './start';
 import { sessionCommand } from './target';
-
-const AUTO_START = 'server.autoStartFolders';
 
 export function registerBridgeCommands(context: Context, views: Views): vscode.Disposable[] {
   const withLink = (id: string, act: (link: string, session: SessionView) => unknown): vscode.Disposable =>
@@ -27,12 +26,23 @@ export function registerBridgeCommands(context: Context, views: Views): vscode.D
       },
     );
 
+  const setAutoStart = (id: string, starts: boolean): vscode.Disposable =>
+    sessionCommand(
+      context,
+      id,
+      (session) => session.kind === 'server' && startsWithFolder(session) !== starts,
+      async ({ folder }) => {
+        const others = setting<string[]>(AUTO_START, []).filter((path) => realPath(path) !== folder);
+        await changeSetting(AUTO_START, starts ? [...others, folder] : others);
+        showBriefly(`The bridge ${starts ? 'will' : 'will not'} start when ${basename(folder)} is opened.`);
+      },
+    );
+
   let opened: string[] = [];
   const autoStart = (): void => {
-    const wanted = setting<string[]>(AUTO_START, []).map(realPath);
     const before = opened;
-    opened = vscode.workspace.isTrusted && wanted.length > 0 ? workspaceFolders() : [];
-    for (const folder of opened.filter((path) => wanted.includes(path) && !before.includes(path))) {
+    opened = vscode.workspace.isTrusted && !wasRemoved(context) ? workspaceFolders() : [];
+    for (const folder of opened.filter((folder) => startsWithFolder({ folder }) && !before.includes(folder))) {
       startSession(context, views, { folder, kind: 'server' }).catch(showError);
     }
   };
@@ -45,19 +55,8 @@ export function registerBridgeCommands(context: Context, views: Views): vscode.D
       await vscode.env.clipboard.writeText(link);
       showBriefly('Link copied. Treat it like a password.');
     }),
-    sessionCommand(
-      context,
-      'belay.toggleAutoStart',
-      ({ kind }) => kind === 'server',
-      async ({ folder }) => {
-        const folders = setting<string[]>(AUTO_START, []);
-        const others = folders.filter((path) => realPath(path) !== folder);
-        const starts = others.length === folders.length;
-        await changeSetting(AUTO_START, starts ? [...others, folder] : others);
-        const message = `The bridge ${starts ? 'will' : 'will not'} start when ${basename(folder)} is opened.`;
-        showBriefly(message);
-      },
-    ),
+    setAutoStart('belay.startWithFolder', true),
+    setAutoStart('belay.dontStartWithFolder', false),
     vscode.workspace.onDidChangeWorkspaceFolders(autoStart),
     vscode.workspace.onDidGrantWorkspaceTrust(autoStart),
   ];

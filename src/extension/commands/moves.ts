@@ -44,7 +44,7 @@ export function registerMoveCommands(context: Context, views: Views): vscode.Dis
     if (!when || !(await request(session, to, when === INTERRUPT))) return;
     const arrived = await moved(client, session.id, to).catch(unlessCalledOff);
     if (!arrived) return;
-    views.switchTo(arrived);
+    views.open(arrived);
     if (arrived.link) showQrCode(context, arrived.id);
   };
 
@@ -69,8 +69,13 @@ export function registerMoveCommands(context: Context, views: Views): vscode.Dis
         return void vscode.window.showInformationMessage('There is no running session to move to your phone.');
       if (!(await promptsAreShown(sessions))) return;
       let moving = 0;
+      const declined = new Set<string>();
       for (const session of sessions) {
-        if (!(await request(session, 'interactive'))) continue;
+        if (declined.has(session.cwd)) continue;
+        // One that cannot move holds up no other. The editor shows equal messages once.
+        const agreed = await request(session, 'interactive').catch(showError);
+        if (agreed === false) declined.add(session.cwd);
+        if (!agreed) continue;
         moving++;
         moved(client, session.id, 'interactive').catch(unlessCalledOff).catch(showError);
       }

@@ -53,9 +53,12 @@ export async function withAgreements<Result>(
   }
 }
 
-/** Tells the user who started a session when it turns out not to work, unless its panel says so already. */
+/**
+ * Tells the user who started a session when it turns out not to work, unless its panel says so already. A crash
+ * has a notification of its own.
+ */
 export async function reportStart({ client }: Context, views: Views, id: string): Promise<void> {
   const session = await started(client, id).catch(() => undefined);
-  if (!session?.error) return;
-  if (!views.panels.isVisible(id)) showError(new BelayError(session.error, session.errorCode ?? undefined));
+  if (!session?.error || session.status === 'crashed') return;
+  if (!views.panels.isVisible(id)) showError(new BelayError(session.error, session.errorCode ?? undefined), id);
 }

@@ -55,7 +55,7 @@ export function registerInbox(context: Context, views: Views): vscode.Disposable
     { dispose: () => clearInterval(clock) },
     mirror.onChange(refresh),
     command('belay.allow', (row: InboxRow) =>
-      fitsRow(row.prompt) ? answer(row, { behavior: 'allow' }) : views.open(row.session),
+      fitsRow(row.prompt, row.session.cwd) ? answer(row, { behavior: 'allow' }) : views.open(row.session),
     ),
     command('belay.deny', (row: InboxRow) => answer(row, { behavior: 'deny' })),
     command('belay.nextPrompt', async () => {
@@ -72,7 +72,7 @@ export function registerInbox(context: Context, views: Views): vscode.Disposable
 function itemOf({ session, prompt }: InboxRow): vscode.TreeItem {
   const label = summaryOf(prompt, session.cwd);
   const collision = prompt.alsoEditedBy && `Also edited by “${prompt.alsoEditedBy.join('”, “')}”`;
-  const description = [waitedFor(Date.now() - prompt.askedAt), collision, session.name, basename(session.folder)]
+  const description = [collision, waitedFor(Date.now() - prompt.askedAt), session.name, basename(session.folder)]
     .filter(Boolean)
     .join(' · ');
   return treeItem({
@@ -81,7 +81,7 @@ function itemOf({ session, prompt }: InboxRow): vscode.TreeItem {
     description,
     tooltip: `${prompt.tool}: ${revealInvisible(subjectOf(prompt.input).slice(0, TOOLTIP_LENGTH))}\n${description}`,
     iconPath: new vscode.ThemeIcon(collision ? 'warning' : 'bell-dot', new vscode.ThemeColor('list.warningForeground')),
-    contextValue: fitsRow(prompt) ? 'prompt fits' : 'prompt',
+    contextValue: fitsRow(prompt, session.cwd) ? 'prompt fits' : 'prompt',
     accessibilityInformation: { label: `${label}, ${description}` },
     command: { command: 'belay.open', title: 'Open', arguments: [session.id] },
   });

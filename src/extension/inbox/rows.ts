@@ -3,17 +3,25 @@ import { oneLine, revealInvisible } from '../../common/text';
 import { subjectOf } from '../../common/tools';
 import type { Prompt, SessionView } from '../../protocol/session';
 
-/** What a sidebar of the usual width shows beside the row's buttons. */
-const ROW_LENGTH = 32;
+/** The pixels that a sidebar of the usual width has for a label, beside the row's buttons. */
+const ROW_WIDTH = 165;
+/** Rounded up from DejaVu Sans, a wide font, at 13 px. Of other characters nothing is known. */
+const WIDTHS: [RegExp, number][] = [
+  [/[ '.,:;/\\|ijlI]/, 4.5],
+  [/[frt()[\]!-]/, 5.5],
+  [/[mwMW@%]/, 13],
+  [/[A-Z#&+<=>^~]/, 11],
+  [/[ -~]/, 8.3],
+];
 const LABEL_LENGTH = 200;
 
 /** For each tool that can be judged from one field: the other fields, which change nothing about the risk. */
-const HARMLESS_FIELDS: Partial<Record<string, string[]>> = {
-  Bash: ['command', 'description', 'timeout'],
-  Read: ['file_path', 'offset', 'limit'],
-  WebFetch: ['url', 'prompt'],
-  WebSearch: ['query'],
-};
+const HARMLESS_FIELDS = new Map([
+  ['Bash', ['command', 'description', 'timeout']],
+  ['Read', ['file_path', 'offset', 'limit']],
+  ['WebFetch', ['url', 'prompt']],
+  ['WebSearch', ['query']],
+]);
 
 export interface InboxRow {
   session: SessionView;
@@ -27,14 +35,21 @@ export function inboxOf(sessions: Iterable<SessionView>): InboxRow[] {
 }
 
 /** Whether the row shows all that the user would be allowing. */
-export function fitsRow({ tool, input }: Prompt): boolean {
-  const subject = subjectOf(input);
-  const plain = subject.length <= ROW_LENGTH && revealInvisible(oneLine(subject, ROW_LENGTH)) === subject;
+export function fitsRow(prompt: Prompt, cwd: string): boolean {
+  const harmless = HARMLESS_FIELDS.get(prompt.tool);
+  const subject = subjectOf(prompt.input);
   return (
-    plain &&
-    Object.keys(input).every((field) => HARMLESS_FIELDS[tool]?.includes(field) === true) &&
-    tool in HARMLESS_FIELDS
+    harmless !== undefined &&
+    Object.keys(prompt.input).every((field) => harmless.includes(field)) &&
+    revealInvisible(oneLine(subject, LABEL_LENGTH)) === subject &&
+    widthOf(summaryOf(prompt, cwd)) <= ROW_WIDTH
   );
+}
+
+/** At most this many pixels in the editor's fonts. An extension cannot measure a row. */
+function widthOf(text: string): number {
+  const widths = Array.from(text, (character) => WIDTHS.find(([kind]) => kind.test(character))?.[1] ?? Infinity);
+  return widths.reduce((sum, width) => sum + width, 0);
 }
 
 export function summaryOf({ tool, input }: Prompt, cwd: string): string {

@@ -24,6 +24,7 @@ import {
 } from '../../protocol/panel';
 import type { Request } from '../../protocol/request';
 import { AnswerPrompt, ResumeSession } from '../../protocol/sessions';
+import { openSetting } from '../messages';
 import { requireTrust } from '../workspace';
 import { offerRewind } from './changes';
 import { columnBeside, openFile } from './editors';
@@ -95,7 +96,7 @@ function runAction(services: Services, id: string, action: Action): unknown {
     case 'history':
       return executeCommand(`belay.${action}`, id);
     case 'locateClaude':
-      return executeCommand('workbench.action.openSettings', 'belay.claudePath');
+      return openSetting('belay.claudePath');
     case 'trust':
       return executeCommand('workbench.trust.manage');
     case 'reconnect':

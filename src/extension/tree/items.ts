@@ -3,7 +3,8 @@ import { basename, dirname, sep } from 'node:path';
 import * as vscode from 'vscode';
 import { STATUS_LABELS } from '../../common/labels';
 import type { SessionView, Status } from '../../protocol/session';
-import { describeSession, isUnseen, STATUS_ICONS, traitsOf, type Node, type ProjectNode } from './rows';
+import { startsWithFolder } from '../settings';
+import { describeSession, sessionIcon, STATUS_ICONS, traitsOf, type Icon, type Node, type ProjectNode } from './rows';
 
 const { Expanded, None } = vscode.TreeItemCollapsibleState;
 
@@ -29,7 +30,10 @@ export function itemOf(node: Node): vscode.TreeItem {
 }
 
 export function iconOf(status: Status): vscode.ThemeIcon {
-  const [icon, colour] = STATUS_ICONS[status];
+  return themeIcon(STATUS_ICONS[status]);
+}
+
+function themeIcon([icon, colour]: Icon): vscode.ThemeIcon {
   return new vscode.ThemeIcon(icon, colour === undefined ? undefined : new vscode.ThemeColor(colour));
 }
 
@@ -51,15 +55,15 @@ function projectItem({ folder, inWorkspace, sessions, external }: ProjectNode): 
 
 function sessionItem(session: SessionView): vscode.TreeItem {
   const description = describeSession(session);
+  const serving = session.conversations.length > 0;
   return treeItem({
-    id: session.id,
+    // The editor keeps a row that it knows collapsed when that gains children.
+    id: serving ? `${session.id} serving` : session.id,
     label: session.name,
     description,
-    iconPath: isUnseen(session)
-      ? new vscode.ThemeIcon('pass-filled', new vscode.ThemeColor('charts.green'))
-      : iconOf(session.status),
-    collapsibleState: session.conversations.length > 0 ? Expanded : None,
-    contextValue: traitsOf(session),
+    iconPath: themeIcon(sessionIcon(session)),
+    collapsibleState: serving ? Expanded : None,
+    contextValue: traitsOf(session) + (session.kind === 'server' && startsWithFolder(session) ? ' automatic' : ''),
     accessibilityInformation: { label: `${session.name}, ${description}` },
     command: { command: 'belay.open', title: 'Open', arguments: [session.id] },
   });

@@ -18,11 +18,14 @@ export type Node =
   | { is: 'conversation'; session: SessionView; conversation: ServedConversation }
   | { is: 'external'; conversation: ServedConversation };
 
-/** A codicon and a theme colour. Status is never told by colour alone. */
-export const STATUS_ICONS: Record<Status, [string, string?]> = {
+/** A codicon and a theme colour. */
+export type Icon = [string, string?];
+
+/** Status is never told by colour alone. */
+export const STATUS_ICONS: Record<Status, Icon> = {
   starting: ['loading~spin'],
   running: ['circle-large-outline'],
-  ready: ['radio-tower', 'charts.green'],
+  ready: ['broadcast', 'charts.green'],
   working: ['loading~spin', 'charts.blue'],
   needs_input: ['bell-dot', 'list.warningForeground'],
   idle: ['circle-large-outline', 'charts.green'],
@@ -66,7 +69,14 @@ export function childrenOf(node: Node): Node[] {
   ];
 }
 
-export function isUnseen({ attention, status }: SessionView): boolean {
+export function sessionIcon(session: SessionView): Icon {
+  if (isUnseen(session)) return ['pass-filled', 'charts.green'];
+  return session.status === 'idle' && session.error
+    ? ['warning', 'list.warningForeground']
+    : STATUS_ICONS[session.status];
+}
+
+function isUnseen({ attention, status }: SessionView): boolean {
   return attention?.about === 'finished' && (status === 'idle' || status === 'asleep');
 }
 

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { LinkState } from '../../client/mirror';
 import { MeasureMemory } from '../../protocol/fleet';
 import type { Context } from '../context';
+import { wasRemoved } from '../removal';
 import { workspaceFolders } from '../workspace';
 import { ExternalProcesses } from './external';
 import { itemOf } from './items';
@@ -42,7 +43,8 @@ export function registerTree(context: Context): vscode.Disposable {
     view.onDidChangeVisibility(lookForExternal),
     mirror.onChange(refresh),
     vscode.workspace.onDidChangeWorkspaceFolders(refresh),
-    view.onDidChangeVisibility(({ visible }) => visible && mirror.start()),
+    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('belay.server') && refresh()),
+    view.onDidChangeVisibility(({ visible }) => visible && !wasRemoved(context) && mirror.start()),
   );
 }
 

@@ -11,13 +11,14 @@ export function recordNews(registry: Registry): void {
   });
 }
 
-function newsOf({ phase, record: { outcome, deaths } }: Session): SessionRecord['news'] {
+function newsOf({ phase, record: { outcome, deaths, move, kind } }: Session): SessionRecord['news'] {
   if (phase.is === 'live' && phase.run.state === 'current') {
     const { status, finishedAt } = phase.watcher.activity();
     return status === 'idle' && finishedAt ? { about: 'finished', at: finishedAt } : undefined;
   }
   if (phase.is !== 'ended' || !outcome || outcome.status === 'exited' || outcome.status === 'asleep') return undefined;
-  // A start that fails at once is reported by the client that asked for it.
+  // A start that fails at once is reported by the client that asked for it, and so is a move.
+  if (move?.to === kind) return undefined;
   if (outcome.status === 'error' && deaths <= (outcome.next.is === 'restart' ? 1 : 0)) return undefined;
   // Of a bridge that keeps failing and coming back, only the first failure is news.
   return outcome.next.is === 'restart' && deaths > 1 ? undefined : { about: 'crashed', at: outcome.at };

@@ -17,6 +17,7 @@ const TEST_SETTINGS = {
   'files.simpleDialog.enable': true,
   'git.enabled': false,
   'security.workspace.trust.startupPrompt': 'never',
+  'terminal.integrated.gpuAcceleration': 'off',
   'window.dialogStyle': 'custom',
   'window.menuStyle': 'custom',
   'window.titleBarStyle': 'custom',

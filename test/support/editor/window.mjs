@@ -79,11 +79,16 @@ export class Window {
     return this.page.locator('iframe.webview.ready:visible').nth(index).contentFrame().frameLocator('#active-frame');
   }
 
-  /** Starts a Direct Session in the window's only folder, and waits for its panel. */
-  async runClaudeHere({ mode = 'Ask first' } = {}) {
+  /** Goes through "Run Claude here" in the window's only folder. */
+  async run(kind, mode = 'Ask first') {
     await this.runCommand('Belay: Run Claude here');
-    await this.pick('Here in VS Code');
+    await this.pick(kind);
     await this.pick(mode);
+  }
+
+  /** Starts a Direct Session in the window's only folder, and waits for its panel. */
+  async runClaudeHere({ mode } = {}) {
+    await this.run('Here in VS Code', mode);
     await this.messageBox().waitFor();
   }
 
@@ -115,6 +120,69 @@ export class Window {
     return this.page.locator('.tabs-container .tab', { has: this.page.locator('.label-name', labelled(label)) });
   }
 
+  /** The terminal that is on screen. */
+  terminal() {
+    return this.page.locator('.terminal-wrapper.active .xterm:visible');
+  }
+
+  async terminalText() {
+    const rows = await this.terminal().locator('.xterm-rows > div').allTextContents();
+    return rows
+      .map((row) => row.replaceAll('\u00a0', ' ').trimEnd())
+      .join('\n')
+      .trimEnd();
+  }
+
+  terminalShows(text) {
+    return until(
+      () => this.terminalText(),
+      (shown) => shown.includes(text),
+    );
+  }
+
+  /** Types a message to `claude`. Enter comes apart from it, or it would be taken for part of a paste. */
+  async submitInTerminal(text) {
+    await this.terminal().locator('textarea').focus();
+    await this.page.keyboard.type(text);
+    await this.terminalShows(text);
+    await this.page.keyboard.press('Enter');
+  }
+
+  /** The lines of the output channel that are on screen, run together where they wrap. */
+  outputText() {
+    return this.page.locator('.output-view .view-line').evaluateAll((lines) =>
+      lines
+        .sort((a, b) => a.offsetTop - b.offsetTop)
+        .map((line) => line.textContent.replaceAll('\u00a0', ' '))
+        .join(''),
+    );
+  }
+
+  clipboard() {
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
+  /** The address that the action asks the browser to open. Nothing is opened. */
+  async linkOpenedBy(action) {
+    const inBrowser = this.page.url().startsWith('http');
+    await this.page.evaluate(() => {
+      globalThis.askedFor = undefined;
+      globalThis.open = (address) => void (globalThis.askedFor = String(address));
+    });
+    await action();
+    // The desktop hands a link to the system, out of a test's reach, so there it is copied instead.
+    await this.answerDialog(inBrowser ? 'Open' : 'Copy');
+    return inBrowser ? until(() => this.page.evaluate(() => globalThis.askedFor)) : this.clipboard();
+  }
+
+  /** Under Playwright every window believes that it has the focus, until it is told otherwise. */
+  async setFocused(focused) {
+    await this.page.evaluate((value) => {
+      document.hasFocus = () => value;
+      for (const target of [document, globalThis]) target.dispatchEvent(new Event('visibilitychange'));
+    }, focused);
+  }
+
   /** Shows a view of the activity bar. */
   async openView(name = 'Belay') {
     const icon = this.page.locator('.part.activitybar').getByRole('tab', { name });
@@ -127,18 +195,23 @@ export class Window {
   }
 
   welcome() {
-    return this.sidebar().locator('.welcome-view-content:visible');
+    return this.pane('Sessions').locator('.welcome-view-content:visible');
   }
 
-  treeRow(label) {
-    return this.sidebar()
+  /** One of the sidebar's views, by its title. */
+  pane(title) {
+    return this.sidebar().locator('.pane', { has: this.page.locator('.pane-header .title', labelled(title)) });
+  }
+
+  treeRow(label, view = 'Sessions') {
+    return this.pane(view)
       .getByRole('treeitem')
       .filter({ has: this.page.locator('.label-name', labelled(label)) });
   }
 
-  /** Every row of the tree, from the top, as `{ label, description, level }`. */
-  treeRows() {
-    return this.sidebar()
+  /** Every row of a view, from the top, as `{ label, description, level }`. */
+  treeRows(view = 'Sessions') {
+    return this.pane(view)
       .getByRole('treeitem')
       .evaluateAll((rows) =>
         rows
@@ -149,6 +222,38 @@ export class Window {
             level: Number(row.ariaLevel),
           })),
       );
+  }
+
+  /** What stands beside a row's label; undefined while there is no such row. */
+  async descriptionOf(label, view = 'Sessions') {
+    return (await this.treeRows(view)).find((row) => row.label === label)?.description;
+  }
+
+  /** Presses one of the buttons that a row shows under the pointer. */
+  async pressOnRow(row, name) {
+    await this.#retry(async (timeout) => {
+      await row.hover({ timeout });
+      await row.getByRole('button', { name, exact: true }).waitFor({ timeout });
+    });
+    await row.getByRole('button', { name, exact: true }).click();
+  }
+
+  /** Rests the pointer on something until its tooltip shows, and gives that. */
+  async tooltipOf(target) {
+    const tooltip = this.page.locator('.monaco-hover:visible', { hasNotText: 'Loading...' });
+    await this.#retry(async (timeout) => {
+      await this.page.locator('.part.titlebar').hover({ position: { x: 1, y: 1 }, timeout });
+      await tooltip.waitFor({ state: 'hidden', timeout });
+      await target.hover({ timeout });
+      await tooltip.waitFor({ timeout });
+    });
+    return tooltip;
+  }
+
+  /** The number on the extension's icon in the activity bar; empty when there is none. */
+  async badge() {
+    const icon = this.page.locator('.part.activitybar').getByRole('tab', { name: 'Belay' });
+    return (await icon.locator('.badge-content:visible').allInnerTexts()).join('');
   }
 
   /** The entries of a tree row's context menu. */
@@ -185,9 +290,23 @@ export class Window {
     return this.page.locator('.notifications-toasts .notification-list-item', { hasText: text });
   }
 
+  /** Every notification that has not been dismissed, also those whose toast has gone. */
+  async notifications() {
+    const centre = this.page.locator('.notifications-center.visible');
+    await this.runCommand('Notifications: Show Notifications');
+    await centre.waitFor();
+    const messages = await centre.locator('.notification-list-item-message').allTextContents();
+    await centre.getByRole('button', { name: 'Hide Notifications' }).click();
+    return messages;
+  }
+
   /** The modal dialog. */
   dialog() {
     return this.page.locator('.monaco-dialog-box');
+  }
+
+  async answerDialog(button) {
+    await this.dialog().getByRole('button', { name: button, exact: true }).click();
   }
 
   /** Saves `test-results/<name>.png`. */

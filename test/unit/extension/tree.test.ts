@@ -1,0 +1,70 @@
+import { join, resolve } from 'node:path';
+import { expect, test } from 'vitest';
+import { childrenOf, describeSession, projectsOf, sessionIcon, traitsOf } from '../../../src/extension/tree/rows';
+import { tooltipOf } from '../../../src/extension/tree/tooltips';
+import { MIB } from '../../../src/protocol/limits';
+import { session } from './sessions';
+
+const [app, inner, apple, zoo] = ['app', 'app/inner', 'apple', 'zoo'].map((name) => resolve('/work', name));
+
+test("the workspace's folders come first, and the newest session first in each", () => {
+  const sessions = [apple, zoo, app, zoo].map((folder, id) => session({ id, folder }));
+  const projects = projectsOf(sessions, [zoo, inner], []);
+  expect(
+    projects.map(({ folder, inWorkspace, sessions }) => [folder, inWorkspace, sessions.map(({ id }) => id)]),
+  ).toEqual([
+    [zoo, true, [3, 1]],
+    [inner, true, []],
+    [app, false, [2]],
+    [apple, false, [0]],
+  ]);
+});
+
+test('an external claude goes under the nearest folder, and one elsewhere leaves the welcome in place', () => {
+  const external = [join(inner, 'src'), app, apple].map((cwd, pid) => ({ cwd, pid }));
+  const pids = (project) => childrenOf(project).map(({ conversation }) => conversation.pid);
+  expect(projectsOf([], [app, inner], external).map(pids)).toEqual([[1], [0]]);
+  expect(projectsOf([], [zoo], external)).toEqual([]);
+});
+
+test.for([
+  [{ attention: { about: 'finished' } }, 'Finished'],
+  [{ attention: { about: 'finished' }, status: 'exited', exitCode: 143 }, 'Stopped'],
+  [{ kind: 'server', status: 'crashed', exitCode: 1, restartAt: 1 }, 'Crashed (1) · restarting · Server Mode'],
+  [{ status: 'crashed', heldBack: true }, 'Crashed · waits for Resume'],
+  [{ kind: 'interactive', error: 'Why' }, 'Idle · Remote Control is off · Interactive Session'],
+  [{ error: 'Why', errorCode: 'disk-full' }, 'Idle · disk full'],
+  [{ status: 'working', movingTo: 'terminal', cwd: '/elsewhere' }, 'Working · moving to Terminal · worktree'],
+])('%j reads "%s"', ([fields, description]) => {
+  expect(describeSession(session(fields))).toBe(description);
+});
+
+test('an idle session with news or a problem does not look at rest', () => {
+  const icons = [{}, { attention: { about: 'finished' } }, { error: 'Why' }].map(
+    (fields) => sessionIcon(session(fields))[0],
+  );
+  expect(icons).toEqual(['circle-large-outline', 'pass-filled', 'warning']);
+});
+
+test('a row has the traits that its menu depends on', () => {
+  expect(traitsOf(session({ kind: 'interactive', link: 'x' }))).toBe('session interactive live bridge pty linked');
+  expect(traitsOf(session({ kind: 'server', live: false, restartAt: 1 }))).toBe(
+    'session server ended bridge returning',
+  );
+});
+
+test("a tooltip gives memory and cost where they are known, and a project's the totals", () => {
+  const [known, ended] = [
+    session({ costUsd: 1.234 }),
+    session({ live: false, status: 'error', pid: null, error: 'Why' }),
+  ];
+  expect(tooltipOf({ is: 'session', session: known }, 300 * MIB)).toBe(
+    'Lead\nDirect Session · Idle · id 0123abcd · pid 42\n300 MiB of memory · $1.23 spent\n/work/app',
+  );
+  expect(tooltipOf({ is: 'session', session: ended }, 0)).toBe(
+    'Lead\nDirect Session · Error · id 0123abcd\n/work/app\nWhy',
+  );
+  expect(tooltipOf({ is: 'project', folder: '/work/app', sessions: [known, known, ended] }, 1536 * MIB)).toBe(
+    '/work/app\n3 sessions, 2 running\n1.5 GiB of memory · $2.47 spent',
+  );
+});
