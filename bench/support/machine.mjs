@@ -1,7 +1,18 @@
 // A sandbox with a client in this process, which uses Belay as a window does.
 import { randomUUID } from 'node:crypto';
 import { Sandbox } from '../../test/support/sandbox.mjs';
-import * as belay from './product.ts';
+import {
+  applyChange,
+  Client,
+  CreateSession,
+  followConversation,
+  ForgetSession,
+  Home,
+  itemsOf,
+  SendMessage,
+  sessionWhen,
+  WatchSessions,
+} from './product.ts';
 import { repeat, time } from './sampling.mjs';
 
 export class Machine extends Sandbox {
@@ -9,7 +20,7 @@ export class Machine extends Sandbox {
   async connect(env) {
     this.client?.dispose();
     const introduce = () => ({ environment: { ...this.env, ...env } });
-    this.client = new belay.Client({ home: new belay.Home(this.belayHome), bundles: this.dist, introduce });
+    this.client = new Client({ home: new Home(this.belayHome), bundles: this.dist, introduce });
     // A supervisor inherits from the process that starts it.
     const own = process.env;
     process.env = this.env;
@@ -19,7 +30,7 @@ export class Machine extends Sandbox {
   }
 
   async create(choices) {
-    return (await this.client.call(belay.CreateSession, { folder: this.project, kind: 'direct', ...choices })).id;
+    return (await this.client.call(CreateSession, { folder: this.project, kind: 'direct', ...choices })).id;
   }
 
   /** Starts Direct Sessions, and leaves each idle after one turn. */
@@ -32,11 +43,11 @@ export class Machine extends Sandbox {
   }
 
   forget(id) {
-    return this.client.call(belay.ForgetSession, { id });
+    return this.client.call(ForgetSession, { id });
   }
 
   send(id, text) {
-    return this.client.call(belay.SendMessage, { id, messageId: randomUUID(), text });
+    return this.client.call(SendMessage, { id, messageId: randomUUID(), text });
   }
 
   /** Sends a message that has no script, watches the reply arrive, and waits until the session is idle. */
@@ -47,17 +58,17 @@ export class Machine extends Sandbox {
   }
 
   idle(id) {
-    return belay.sessionWhen(this.client, id, ({ status }) => status === 'idle');
+    return sessionWhen(this.client, id, ({ status }) => status === 'idle');
   }
 
   /** Opens a conversation. `replied(ending)` follows it until its newest reply ends so, and gives that reply. */
   async view(id) {
-    const updates = belay.followConversation(this.client, id);
+    const updates = followConversation(this.client, id);
     let items;
     const take = async () => {
       const { snapshot, changes } = (await updates.next()).value;
-      if (snapshot) items = belay.itemsOf(snapshot.items);
-      for (const change of changes) belay.applyChange(items, change);
+      if (snapshot) items = itemsOf(snapshot.items);
+      for (const change of changes) applyChange(items, change);
       return [...items.values()].findLast(({ kind }) => kind === 'assistant')?.text ?? '';
     };
     let reply = await take();
@@ -74,7 +85,7 @@ export class Machine extends Sandbox {
     const { link } = await this.client.connect();
     // It ends with the link.
     const watch = (revision) =>
-      link.call(belay.WatchSessions, { revision }).then(
+      link.call(WatchSessions, { revision }).then(
         (update) => void watch(update.revision),
         () => {},
       );
@@ -82,7 +93,7 @@ export class Machine extends Sandbox {
   }
 
   async sessions() {
-    return (await this.client.call(belay.WatchSessions, {})).changed;
+    return (await this.client.call(WatchSessions, {})).changed;
   }
 
   async keeperPids() {

@@ -7,7 +7,7 @@ export { applyChange, itemsOf } from '../../src/common/items';
 export { Home } from '../../src/ipc/home';
 export { WatchConversation } from '../../src/protocol/conversation';
 export { SendMessage } from '../../src/protocol/direct';
-export { MIB, PAGE_TURNS, POLL_MS } from '../../src/protocol/limits';
+export { PAGE_TURNS } from '../../src/protocol/limits';
 export { CreateSession, ForgetSession, StopSession, WatchSessions } from '../../src/protocol/sessions';
 export { STREAM_ARGS, STREAM_VARIABLES } from '../../src/supervisor/claude/arguments';
 export { messageInput, requestInput } from '../../src/supervisor/claude/stream';

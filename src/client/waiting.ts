@@ -4,7 +4,7 @@ import { BelayError } from '../protocol/errors';
 import { isOutage, type Client } from './client';
 
 /** Waits, across supervisors, until the session passes the check. */
-async function sessionWhen(
+export async function sessionWhen(
   client: Client,
   id: string,
   check: (session: SessionView) => boolean,
