@@ -7,7 +7,7 @@ import { CancelMove, MoveSession, type MoveTarget } from '../../protocol/fleet';
 import type { SessionView } from '../../protocol/session';
 import { StopSession } from '../../protocol/sessions';
 import type { Context } from '../context';
-import { command, confirm, showError, withProgress } from '../messages';
+import { command, confirm, rowCommand, showError, withProgress } from '../messages';
 import { showQrCode } from '../qr-code';
 import type { Node } from '../tree/rows';
 import type { Views } from '../views';
@@ -83,7 +83,7 @@ export function registerMoveCommands(context: Context, views: Views): vscode.Dis
       if (moving > 0) void vscode.window.showInformationMessage(news);
     }),
 
-    command('belay.continueConversationHere', async (node: Extract<Node, { is: 'conversation' }>) => {
+    rowCommand('belay.continueConversationHere', async (node: Extract<Node, { is: 'conversation' }>) => {
       requireTrust();
       const detail =
         'The bridge runs this conversation, and it can be in only one place. Stopping the bridge ends its other conversations too.';

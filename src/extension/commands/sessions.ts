@@ -6,7 +6,7 @@ import type { SessionView } from '../../protocol/session';
 import * as requests from '../../protocol/sessions';
 import { LocateClaude } from '../../protocol/supervisor';
 import type { Context } from '../context';
-import { command, confirm, showError, withoutLinks, withProgress } from '../messages';
+import { command, confirm, rowCommand, showError, withoutLinks, withProgress } from '../messages';
 import { setting } from '../settings';
 import type { ProjectNode } from '../tree/rows';
 import type { Views } from '../views';
@@ -82,7 +82,7 @@ export function registerSessionCommands(context: Context, views: Views): vscode.
       return vscode.commands.executeCommand('belay.sessions.focus');
     }),
 
-    command('belay.openFolder', ({ folder }: ProjectNode) =>
+    rowCommand('belay.openFolder', ({ folder }: ProjectNode) =>
       vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(folder), { forceNewWindow: true }),
     ),
 

@@ -7,8 +7,9 @@ import { hasCode } from '../../protocol/errors';
 import { AnswerPrompt, type Answer } from '../../protocol/sessions';
 import { currentSessions } from '../commands/target';
 import type { Context } from '../context';
-import { command, showBriefly } from '../messages';
+import { command, rowCommand, showBriefly } from '../messages';
 import { treeItem } from '../tree/items';
+import { RowProvider } from '../tree/provider';
 import type { Views } from '../views';
 import { requireTrust } from '../workspace';
 import { fitsRow, inboxOf, summaryOf, waitedFor, type InboxRow } from './rows';
@@ -20,24 +21,15 @@ const TOOLTIP_LENGTH = 2_000;
 /** "Needs you": every open prompt on this machine. */
 export function registerInbox(context: Context, views: Views): vscode.Disposable {
   const { client, mirror } = context;
-  const changed = new vscode.EventEmitter<undefined>();
-  let rows: InboxRow[] = [];
+  const provider = new RowProvider(itemOf);
   let visited: string | undefined;
-  const view = vscode.window.createTreeView('belay.inbox', {
-    treeDataProvider: {
-      onDidChangeTreeData: changed.event,
-      getChildren: (row?: InboxRow) => (row ? [] : rows),
-      getTreeItem: itemOf,
-    },
-  });
+  const view = vscode.window.createTreeView('belay.inbox', { treeDataProvider: provider });
   if (vscode.env.remoteName) view.description = `on ${hostname()}`;
 
   const refresh = (): void => {
-    const before = rows.length;
-    rows = inboxOf(mirror.sessions.values());
-    if (before + rows.length === 0) return;
+    const rows = inboxOf(mirror.sessions.values());
     view.badge = { value: rows.length, tooltip: `${plural(rows.length, 'prompt')} waiting for you` };
-    changed.fire(undefined);
+    provider.show(rows);
   };
   const clock = setInterval(refresh, CLOCK_MS);
 
@@ -51,13 +43,12 @@ export function registerInbox(context: Context, views: Views): vscode.Disposable
 
   return vscode.Disposable.from(
     view,
-    changed,
     { dispose: () => clearInterval(clock) },
     mirror.onChange(refresh),
-    command('belay.allow', (row: InboxRow) =>
+    rowCommand('belay.allow', (row: InboxRow) =>
       fitsRow(row.prompt, row.session.cwd) ? answer(row, { behavior: 'allow' }) : views.open(row.session),
     ),
-    command('belay.deny', (row: InboxRow) => answer(row, { behavior: 'deny' })),
+    rowCommand('belay.deny', (row: InboxRow) => answer(row, { behavior: 'deny' })),
     command('belay.nextPrompt', async () => {
       mirror.start();
       const waiting = [...new Set(inboxOf(await currentSessions(context)).map(({ session }) => session))];

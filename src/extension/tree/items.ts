@@ -19,7 +19,7 @@ export function itemOf(node: Node): vscode.TreeItem {
       const { pid, name, status } = node.conversation;
       const external = node.is === 'external';
       return treeItem({
-        id: `pid ${pid}`,
+        id: `${node.is} ${pid}`,
         label: name,
         description: external ? `External · ${STATUS_LABELS[status]}` : STATUS_LABELS[status],
         iconPath: external ? new vscode.ThemeIcon('eye', new vscode.ThemeColor('disabledForeground')) : iconOf(status),

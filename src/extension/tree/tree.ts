@@ -6,39 +6,39 @@ import { wasRemoved } from '../removal';
 import { workspaceFolders } from '../workspace';
 import { ExternalProcesses } from './external';
 import { itemOf } from './items';
+import { RowProvider } from './provider';
 import { childrenOf, projectsOf, type Node } from './rows';
 import { sessionsOf, tooltipOf } from './tooltips';
+
+/** The editor keeps a tooltip until its row is redrawn. */
+const TOOLTIP_MS = 20_000;
 
 /** The sidebar's tree of projects and their sessions. */
 export function registerTree(context: Context): vscode.Disposable {
   const { client, mirror } = context;
-  const changed = new vscode.EventEmitter<undefined>();
-  const external = new ExternalProcesses(context, () => changed.fire(undefined));
-  const view = vscode.window.createTreeView<Node>('belay.sessions', {
-    treeDataProvider: {
-      onDidChangeTreeData: changed.event,
-      getChildren: (node) =>
-        node ? childrenOf(node) : projectsOf([...mirror.sessions.values()], workspaceFolders(), external.list),
-      getTreeItem: itemOf,
-      // Memory is measured only for the row that the pointer is on.
-      async resolveTreeItem(item, node) {
-        const ids = sessionsOf(node).flatMap(({ id, live }) => (live ? id : []));
-        item.tooltip = tooltipOf(node, ids.length > 0 ? await client.call(MeasureMemory, { ids }).catch(() => 0) : 0);
-        return item;
-      },
-    },
+  const rows = new RowProvider(itemOf, childrenOf);
+  const showRows = (): void => rows.show(projectsOf([...mirror.sessions.values()], workspaceFolders(), external.list));
+  const external = new ExternalProcesses(context, showRows);
+  // Memory is measured only for the row that the pointer is on.
+  const resolveTreeItem = async (item: vscode.TreeItem, node: Node): Promise<vscode.TreeItem> => {
+    const ids = sessionsOf(node).flatMap(({ id, live }) => (live ? id : []));
+    item.tooltip = tooltipOf(node, ids.length > 0 ? await client.call(MeasureMemory, { ids }).catch(() => 0) : 0);
+    setTimeout(() => rows.redraw(node), TOOLTIP_MS).unref();
+    return item;
+  };
+  const view = vscode.window.createTreeView('belay.sessions', {
+    treeDataProvider: Object.assign(rows, { resolveTreeItem }),
   });
   const lookForExternal = (): void => external.watch(view.visible && mirror.state.is === 'connected');
   const refresh = (): void => {
     view.message = [troubleOf(mirror.state), ...mirror.warnings].filter(Boolean).join('\n') || undefined;
     const heldBack = [...mirror.sessions.values()].some((session) => session.heldBack);
     void vscode.commands.executeCommand('setContext', 'belay.anyHeldBack', heldBack);
-    changed.fire(undefined);
+    showRows();
     lookForExternal();
   };
   return vscode.Disposable.from(
     view,
-    changed,
     external,
     view.onDidChangeVisibility(lookForExternal),
     mirror.onChange(refresh),

@@ -1,0 +1,133 @@
+// Bridges in the editor. The cloud cannot be reached from tests, so a stand-in plays its part.
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { bridgeSpawns, linkOfSpawn, playBridge } from '../support/bridges';
+import { test } from '../support/editor/fixtures';
+import { scan } from '../support/editor/qr-code';
+
+const SERVER = 'In claude.ai / Desktop';
+const INTERACTIVE = 'In a terminal and on my phone';
+
+/** A bridge is named after its folder, and so is the row above it. */
+const BRIDGE = 'Crag';
+const described = async (editor) => (await editor.treeRows()).slice(1).map(({ description }) => description);
+
+test('a Server Mode bridge turns ready, and its link holds through a reload and a killed supervisor', async ({
+  box,
+  editor,
+}) => {
+  playBridge(box, { converse: 'from the phone' }, { warm: true });
+  const consent = () => JSON.parse(box.read(join(box.home, '.claude.json'))).remoteDialogSeen;
+  const expectLink = async (link) => {
+    await expect.poll(() => editor.descriptionOf(BRIDGE)).toBe('Ready · Server Mode');
+    await expect.poll(() => editor.statusText()).toBe('1 bridge ready');
+    await editor.pressOnRow(editor.treeRow(BRIDGE), 'Show QR Code');
+    await expect.poll(() => scan(editor)).toBe(link);
+    expect(await editor.linkOpenedBy(() => editor.pressOnRow(editor.treeRow(BRIDGE), 'Open in Claude'))).toBe(link);
+    await editor.page.evaluate(() => navigator.clipboard.writeText(''));
+    await editor.chooseFromMenu(BRIDGE, 'Copy Link');
+    await expect.poll(() => editor.clipboard()).toBe(link);
+  };
+  await editor.open();
+
+  await editor.run(SERVER);
+  await editor.dialog().getByText('Use Remote Control in this folder?').waitFor();
+  await editor.screenshot('bridge-consent');
+  await editor.answerDialog('Cancel');
+  expect([await box.json('ls'), consent()]).toEqual([[], undefined]);
+  await editor.run(SERVER);
+  await editor.answerDialog('Trust and Continue');
+  await expect.poll(() => described(editor)).toEqual(['Ready · Server Mode', 'Idle']);
+  expect((await editor.treeRows()).map(({ level }) => level)).toEqual([1, 2, 3]);
+  expect(consent()).toBe(true);
+  const [{ id, pid }] = await box.json('ls');
+  await editor.runCommand('Belay: Rename…');
+  await editor.pick('my projé');
+  await editor.quickInput().getByText('Rename Session').waitFor();
+  await editor.answer(BRIDGE);
+  await expectLink(linkOfSpawn(1));
+  await editor.screenshot('bridge-qr-dark');
+
+  await editor.reload();
+  await box.killSupervisor();
+  expect((await box.session(id)).pid).toBe(pid);
+  await expectLink(linkOfSpawn(1));
+
+  await editor.chooseFromMenu(BRIDGE, 'Show Log');
+  await expect.poll(() => editor.outputText()).toContain('Starting poll loop');
+  appendFileSync(bridgeSpawns(box)[0].log, `link ${linkOfSpawn(1)} key sk-ant-api03-AAAAAAAABBBBBBBB\n`);
+  await expect.poll(() => editor.outputText()).toContain('link https://claude.ai/code/[redacted] key [redacted]');
+  expect(await editor.outputText()).not.toContain('StandInBridge');
+  await editor.screenshot('bridge-log');
+
+  // The code that is on screen follows the bridge. This form of the link has a query, which must not be escaped.
+  const renewed = 'https://claude.ai/code?environment=env_01StandInBridgeNumber002';
+  await editor.chooseFromMenu(BRIDGE, 'Restart');
+  await expect.poll(() => scan(editor)).toBe(renewed);
+  await expectLink(renewed);
+  const tooltip = await editor.tooltipOf(editor.statusItem());
+  await editor.screenshot('bridge-status');
+  expect(await editor.linkOpenedBy(() => tooltip.getByText('Open in Claude').click())).toBe(renewed);
+
+  await editor.pressOnRow(editor.treeRow(BRIDGE), 'Stop');
+  await editor.panel().getByText('not connected').waitFor();
+  expect(await editor.menuOf(BRIDGE)).not.toContain('Open in Claude');
+  expect([await editor.statusText(), await editor.notifications()]).toEqual(['', []]);
+});
+
+test('a bridge starts with its folder, and its conversation continues here', async ({ box, editor }) => {
+  playBridge(box, {}, { converse: 'from the phone' });
+  const id = await box.belay('new', '--kind', 'server', '--trust', '--name', BRIDGE);
+  await box.waitFor(id, 'ready');
+  await editor.open(box.project, { theme: 'light' });
+  await editor.openView();
+  await editor.chooseFromMenu(BRIDGE, 'Start with Folder');
+  await expect.poll(() => editor.menuOf(BRIDGE)).toContain('Don’t Start with Folder');
+  await box.belay('stop', id);
+
+  await editor.reload();
+  await expect.poll(() => described(editor)).toEqual(['Ready · Server Mode', 'Idle']);
+  expect([(await box.json('ls')).length, bridgeSpawns(box).length]).toEqual([1, 2]);
+  await editor.pressOnRow(editor.treeRow(BRIDGE), 'Show QR Code');
+  await expect.poll(() => scan(editor)).toBe(linkOfSpawn(2));
+  await editor.screenshot('bridge-qr-light');
+
+  const [{ name, conversationId }] = (await box.session(id)).conversations;
+  await expect.poll(() => box.transcript(conversationId)).toContain('You said');
+  await editor.chooseFromMenu(name, 'Continue Here');
+  await editor.answerDialog('Stop and Continue');
+  await editor.conversation().getByText('You said: from the phone').waitFor();
+  expect((await box.session(id)).status).toBe('exited');
+
+  await editor.chooseFromMenu(BRIDGE, 'Don’t Start with Folder');
+  await expect.poll(() => editor.menuOf(BRIDGE)).toContain('Start with Folder');
+});
+
+test('a refusal is told once, with its next step; a terminal without Remote Control stays usable', async ({
+  box,
+  editor,
+}) => {
+  playBridge(
+    box,
+    { refuse: 'You must be logged in to use Remote Control.' },
+    { refuse: "Remote Control isn't enabled for this account." },
+  );
+  await editor.open();
+  await editor.run(SERVER);
+  await editor.answerDialog('Trust and Continue');
+  await editor.notification('claude auth login').getByRole('button', { name: 'Sign In' }).waitFor();
+  await expect.poll(() => described(editor)).toEqual(['Error (1) · Server Mode']);
+  await editor.screenshot('bridge-refused');
+
+  await editor.run(INTERACTIVE);
+  await editor.notification('Remote Control is off').waitFor();
+  await expect.poll(() => described(editor)).toContain('Idle · Remote Control is off · Interactive Session');
+  await editor.screenshot('bridge-off');
+  await editor.submitInTerminal('still here');
+  await editor.terminalShows('You said: still here');
+  expect(await editor.notifications()).toEqual([
+    expect.stringContaining('Check your plan'),
+    expect.stringContaining('claude auth login'),
+  ]);
+});
