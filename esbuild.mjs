@@ -18,11 +18,12 @@ const stampBuild = {
   },
 };
 
-/** node-pty loads its binaries by path, so it ships beside the bundles. */
+/** node-pty loads its binaries by path. The emulator stays out of the keeper, which on pipes need not even parse it. */
 const ptyBesideBundle = {
   name: 'pty-beside-bundle',
   setup(build) {
     build.onResolve({ filter: /^node-pty$/ }, () => ({ path: './pty/lib/index.js', external: true }));
+    build.onResolve({ filter: /^\.\/pty\/pty-child$/ }, () => ({ path: './pty-child.js', external: true }));
   },
 };
 
@@ -39,11 +40,16 @@ const shared = {
 const builds = [
   {
     ...shared,
-    entryPoints: ['extension', 'cli', 'supervisor', 'keeper'].map((out) => ({ in: `src/${out}/main.ts`, out })),
+    entryPoints: [
+      ...['extension', 'cli', 'supervisor', 'keeper'].map((out) => ({ in: `src/${out}/main.ts`, out })),
+      { in: 'src/keeper/pty/pty-child.ts', out: 'pty-child' },
+    ],
     outdir: dist,
     platform: 'node',
     target: 'node20',
     external: ['vscode'],
+    // `import()` becomes `require`, which spares a process the loader of ES modules.
+    supported: { 'dynamic-import': false },
     // Names stay, so that a stack trace in a user's log can be read.
     minify: false,
     minifySyntax: shared.minify,

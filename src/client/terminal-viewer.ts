@@ -37,9 +37,15 @@ export class TerminalViewer {
     }
   }
 
-  /** Keys that were on their way when a link dropped are lost, since typing them twice would be worse. */
+  /**
+   * Keys that were on their way when a link dropped are lost, since typing them twice would be worse. So they need no
+   * answer, which would only get in the way of their echo.
+   */
   type(keys: string): void {
-    this.client.call(TypeInTerminal, { ...this.ref, keys }).catch(() => undefined);
+    this.client.connect().then(
+      ({ link }) => link.tell(TypeInTerminal, { ...this.ref, keys }),
+      () => undefined,
+    );
   }
 
   resize(size: TerminalSize): void {

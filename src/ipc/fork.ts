@@ -11,8 +11,10 @@ import { findNode, listRuntimes } from './runtime';
 const INHERITED =
   /^(PATH|HOME|USER|LOGNAME|LANG|TMPDIR|TEMP|TMP|USERPROFILE|SystemRoot|SystemDrive|windir|PATHEXT|LD_LIBRARY_PATH|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS)$/i;
 
+/** Belay's processes pass bytes along and keep few. Left alone, V8 answers a busy minute with 32 MiB of young heap. */
+const NODE_ARGS = ['--max-semi-space-size=1'];
+
 export interface ForkOptions {
-  nodeArgs?: string[];
   /** Gives the child pipes for stdin and stdout. Its stderr always goes to the log. */
   piped?: boolean;
   /** A command that runs Node in its place. */
@@ -21,7 +23,7 @@ export interface ForkOptions {
 
 export function fork(home: Home, script: string, options: ForkOptions = {}): ChildProcess {
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
-  const [command, ...args] = [...(options.wrapper ?? []), findNode(home), ...(options.nodeArgs ?? []), script];
+  const [command, ...args] = [...(options.wrapper ?? []), findNode(home), ...NODE_ARGS, script];
   const log = openSync(home.supervisorLog, 'a', PRIVATE_FILE);
   try {
     const child = spawn(command, args, {

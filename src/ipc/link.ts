@@ -4,12 +4,12 @@ import {
   ErrorCodes,
   ResponseError,
   SocketMessageReader,
-  SocketMessageWriter,
   type MessageConnection,
 } from 'vscode-jsonrpc/node';
 import { BelayError, codeOf, messageOf, type ErrorCode } from '../protocol/errors';
 import type { Request } from '../protocol/request';
 import { withDeadline } from './timing';
+import { EagerWriter } from './writer';
 
 /** JSON-RPC's error code for a refusal of ours; the data is an `ErrorCode`. */
 const REFUSAL = 1;
@@ -36,7 +36,7 @@ export class Link {
     const reader = new SocketMessageReader(socket);
     // Its timer for half-read messages outlives the socket; deadlines cover that case.
     reader.partialMessageTimeout = 0;
-    this.connection = createMessageConnection(reader, new SocketMessageWriter(socket));
+    this.connection = createMessageConnection(reader, new EagerWriter(socket));
     this.connection.onError(() => this.close());
     // Only disposing fails the calls in flight.
     socket.once('close', () => this.connection.dispose());
@@ -56,16 +56,23 @@ export class Link {
     }
   }
 
+  /** Sends a request and wants no answer, not even an error. */
+  tell<Params>(request: Request<Params, null>, params: Params): void {
+    if (!this.closed) void this.connection.sendNotification(request.method, { params });
+  }
+
   handle<Params, Result>(request: Request<Params, Result>, handler: NoInfer<Handler<Params, Result>>): void {
-    this.capabilities.push(request.method);
-    this.connection.onRequest(request.method, async ({ params }: { params: unknown }) => {
+    const serve = async ({ params }: { params: unknown }): Promise<unknown> => {
       try {
         return (await handler(validate(request, params))) ?? null;
       } catch (error) {
         if (!(error instanceof BelayError)) console.error(`${request.method} failed:`, error);
         return new ResponseError(REFUSAL, messageOf(error), codeOf(error));
       }
-    });
+    };
+    this.capabilities.push(request.method);
+    this.connection.onRequest(request.method, serve);
+    this.connection.onNotification(request.method, (message: { params: unknown }) => void serve(message));
   }
 
   onClose(listener: () => void): void {

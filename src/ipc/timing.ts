@@ -4,6 +4,11 @@ export { setTimeout as pause } from 'node:timers/promises';
 
 const TICK_MS = 1_000;
 
+/** The time to the clock's next multiple of the period. Timers that end together wake an idle process only once. */
+export function untilNext(periodMs: number): number {
+  return periodMs - (Date.now() % periodMs);
+}
+
 /**
  * Calls `expire` after `ms` of time that this process was awake for, and returns a function that cancels it.
  * A laptop's sleep or a SIGSTOP counts as one tick, since a timeout that spans one proves nothing about the peer.
@@ -11,7 +16,8 @@ const TICK_MS = 1_000;
 export function afterAwake(ms: number, expire: () => void): () => void {
   let timer: NodeJS.Timeout;
   const tick = (left: number): void => {
-    timer = setTimeout(left > TICK_MS ? () => tick(left - TICK_MS) : expire, Math.min(left, TICK_MS));
+    const step = untilNext(TICK_MS);
+    timer = setTimeout(left > step ? () => tick(left - step) : expire, Math.min(left, step));
   };
   tick(ms);
   return () => clearTimeout(timer);

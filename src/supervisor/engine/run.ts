@@ -91,15 +91,16 @@ export class Run {
 
   /** Fails with `link-lost` when the run ended first, so that a client may repeat the request to the next run. */
   async call<Params, Result>(request: Request<Params, Result>, params: Params): Promise<Result> {
-    if (this.state === 'connecting' || (this.state === 'current' && this.link?.closed)) await this.reattached();
-    if (this.state === 'silent') throw new BelayError(this.silence());
-    if (!this.link || this.link.closed)
-      throw new BelayError('The session has just lost its keeper. Try again.', 'link-lost');
+    const link = await this.usableLink();
     try {
-      return await this.link.call(request, params);
+      return await link.call(request, params);
     } catch (error) {
       throw hasCode(error, 'deadline') ? new BelayError(this.silence()) : error;
     }
+  }
+
+  async tell<Params>(request: Request<Params, null>, params: Params): Promise<void> {
+    (await this.usableLink()).tell(request, params);
   }
 
   silence(): string {
@@ -119,6 +120,14 @@ export class Run {
     if (this.keeper && !(await waitForEnd(this.keeper, KEEPER_GRACE_MS))) await signalProcess(this.keeper, 'SIGKILL');
     this.link?.close();
     if (this.address) removeAddress(this.address);
+  }
+
+  private async usableLink(): Promise<Link> {
+    if (this.state === 'connecting' || (this.state === 'current' && this.link?.closed)) await this.reattached();
+    if (this.state === 'silent') throw new BelayError(this.silence());
+    if (!this.link || this.link.closed)
+      throw new BelayError('The session has just lost its keeper. Try again.', 'link-lost');
+    return this.link;
   }
 
   private async reattached(): Promise<void> {

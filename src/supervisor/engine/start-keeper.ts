@@ -7,16 +7,13 @@ import { BelayError, messageOf } from '../../protocol/errors';
 import type { KeeperSpec } from '../../protocol/keeper';
 import { CALL_DEADLINE_MS } from '../../protocol/limits';
 
-/** A keeper passes bytes along and keeps few, so a small young heap costs it no speed and saves memory. */
-const KEEPER_NODE_ARGS = ['--max-semi-space-size=1'];
-
 /**
  * Settles once the keeper has claimed the run and spawned its child, or has been killed, which is a death like any
  * other. Throws when it cannot start. Either way, only its claim and its journal say how far it got.
  */
 export async function startKeeper(home: Home, spec: KeeperSpec): Promise<void> {
   makePrivateFolder(spec.runFolder);
-  const keeper = fork(home, join(__dirname, 'keeper.js'), { nodeArgs: KEEPER_NODE_ARGS, piped: true });
+  const keeper = fork(home, join(__dirname, 'keeper.js'), { piped: true });
   const failed = new Promise<string | undefined>((resolve, reject) => {
     keeper.once('error', reject);
     keeper.stdin?.on('error', () => undefined).end(JSON.stringify(spec));

@@ -47,7 +47,7 @@ export class Viewers {
       this.lastTypedAt = Date.now();
     }
     // Both are sent before either is awaited, so that keys stay in order.
-    await Promise.all([this.resize(viewer), this.run.call(TypeKeys, { keys })]);
+    await Promise.all([this.resize(viewer), this.run.tell(TypeKeys, { keys })]);
   }
 
   async resize(viewer: Viewer): Promise<void> {

@@ -1,0 +1,23 @@
+import type { Socket } from 'node:net';
+import { AbstractMessageWriter, type Message, type MessageWriter } from 'vscode-jsonrpc/node';
+
+/**
+ * Sends a message at once and in one write. The library's own writer sends the same bytes a turn of the event loop
+ * later and in two, which wakes the peer twice for every keystroke.
+ */
+export class EagerWriter extends AbstractMessageWriter implements MessageWriter {
+  constructor(private readonly socket: Socket) {
+    super();
+  }
+
+  /** A write that fails closes the socket, which fails the calls in flight. */
+  write(message: Message): Promise<void> {
+    const body = JSON.stringify(message);
+    this.socket.write(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
+    return Promise.resolve();
+  }
+
+  end(): void {
+    this.socket.end();
+  }
+}
