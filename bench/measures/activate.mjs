@@ -4,9 +4,8 @@ import { processesOf } from '../../test/support/cleanup.mjs';
 import { Editor } from '../../test/support/editor/editor.mjs';
 import { findTestEditor } from '../../test/support/editor/find.mjs';
 import { until } from '../../test/support/until.mjs';
-import { median, repeat, sum } from '../support/sampling.mjs';
+import { median, repeat } from '../support/sampling.mjs';
 import { requireChromium } from '../support/tools.mjs';
-import { readProc } from '../support/usage.mjs';
 
 export async function findTool() {
   const program = await findTestEditor();
@@ -30,7 +29,7 @@ export async function measure(workshop, program) {
   return [
     { name: '`activate`', unit: 'ms', value: median(of('activate')), max: 30 },
     { name: 'Loading the bundle before it', unit: 'ms', value: median(of('load')) },
-    { name: 'Processes that it forks', unit: '', value: Math.max(...of('forks')), max: 0 },
+    { name: "Belay's processes after it", unit: '', value: Math.max(...of('forks')), max: 0 },
   ];
 }
 
@@ -48,11 +47,7 @@ async function readActivation(editor) {
   return { load: Number(load), activate: Number(call) + Number(finish) };
 }
 
-/** The extension host's children. One that has come and gone is counted too, since its page faults stay on record. */
-function countForks({ root }) {
-  const hosts = processesOf(root).filter(({ text }) => text.includes('--type=extensionHost'));
-  if (hosts.length === 0) throw new Error("The editor's extension host was not found.");
-  const childrenOf = (pid) => readProc(pid, `task/${pid}/children`).split(' ').filter(Boolean).length;
-  const hadChild = (pid) => readProc(pid, 'stat').split(') ')[1].split(' ')[8] !== '0';
-  return sum(hosts.map(({ pid }) => childrenOf(pid) + Number(hadChild(pid))));
+/** The supervisor and the keepers all run from the state folder. */
+function countForks({ root, belayHome }) {
+  return processesOf(root).filter(({ text }) => text.includes(join(belayHome, 'runtime'))).length;
 }

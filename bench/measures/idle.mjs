@@ -22,22 +22,26 @@ export async function measure(workshop) {
   await pause(SETTLE_MS);
   const share = await processorShare(await machine.ownPids(), WATCH_MS);
   const keeper = { name: 'Memory of an idle keeper', unit: 'MiB', value: medianMib(await machine.keeperPids()) };
-  const [empty, host, before] = [
-    privateMib(server.pid),
-    medianMib(service.hostPids()),
-    privateMib(machine.supervisorPid),
+  const atRest = [
+    { ...keeper, baseline: ['empty Node server', privateMib(server.pid)], maxRatio: 1.4 },
+    { ...keeper, baseline: ["`claude --bg`'s host", medianMib(service.hostPids())] },
+    { name: 'Idle share of a core, 20 sessions', unit: '%', value: share, max: 0.5 },
+    {
+      name: 'Memory of the supervisor, 20 idle sessions',
+      unit: 'MiB',
+      value: privateMib(machine.supervisorPid),
+      max: 64,
+    },
   ];
 
-  await repeat(TURNS / SESSIONS, (turn) => Promise.all(ids.map((id) => machine.turn(id, `Turn ${turn}`))));
-  await pause(SETTLE_MS + WATCH_MS);
-  const after = privateMib(machine.supervisorPid);
-  return [
-    { ...keeper, baseline: ['empty Node server', empty], maxRatio: 1.4 },
-    { ...keeper, baseline: ["`claude --bg`'s host", host] },
-    { name: 'Memory of the supervisor, 20 sessions', unit: 'MiB', value: before, max: 64 },
-    { name: 'The same after 1,000 turns', unit: 'MiB', value: after, baseline: ['before', before], maxRatio: 1.1 },
-    { name: 'Idle share of a core, 20 sessions', unit: '%', value: share, max: 0.5 },
-  ];
+  const viewers = await machine.viewAll(ids);
+  const samples = await repeat(TURNS / SESSIONS, async () => {
+    await Promise.all(viewers.map((viewer) => viewer.turn()));
+    return privateMib(machine.supervisorPid);
+  });
+  const peak = { name: 'Its peak over 1,000 turns', unit: 'MiB', value: Math.max(...samples) };
+  const firstHalf = Math.max(...samples.slice(0, samples.length / 2));
+  return [...atRest, { ...peak, max: 64 }, { ...peak, baseline: ['first 500', firstHalf], maxRatio: 1.1 }];
 }
 
 const medianMib = (pids) => median(pids.map(privateMib));

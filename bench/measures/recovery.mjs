@@ -9,7 +9,7 @@ export async function measure(workshop) {
   const ids = await full.populate(20);
   const recover = (machine) => () => pause(AFTERMATH_MS).then(() => machine.timeRecovery());
   const { twenty, none } = await interleave(11, { twenty: recover(full), none: recover(empty) });
-  await Promise.all(ids.map((id) => full.turn(id, 'Still there?')));
+  for (const viewer of await full.viewAll(ids)) await viewer.turn();
   const name = 'Supervisor SIGKILL to 20 sessions usable';
   return [{ name, unit: 'ms', value: twenty, baseline: ['no sessions', none], maxRatio: 2 }];
 }

@@ -19,7 +19,10 @@ export async function measure(workshop) {
   };
   const share = await each((pids) => processorShare(pids, WATCH_MS));
   const memory = await each((pids) => sum(pids.map(privateMib)));
-  const turn = await interleave(10, { ten: turnCost(ten, ids.ten), hundred: turnCost(hundred, ids.hundred) });
+  const turn = await interleave(10, {
+    ten: await turnCost(ten, ids.ten),
+    hundred: await turnCost(hundred, ids.hundred),
+  });
   const recovery = await interleave(5, {
     none: () => none.timeRecovery(),
     ten: () => ten.timeRecovery(),
@@ -34,13 +37,13 @@ export async function measure(workshop) {
 }
 
 /** A function that takes a turn in each of ten sessions, and gives what one cost the supervisor and its keeper. */
-function turnCost(machine, ids) {
-  let round = 0;
+async function turnCost(machine, ids) {
+  const viewers = await machine.viewAll(ids.slice(0, 10));
+  const pids = (await machine.ownPids()).slice(0, 1 + viewers.length);
   return async () => {
-    const pids = (await machine.ownPids()).slice(0, 11);
     const before = processorMs(...pids);
-    for (const id of ids.slice(0, 10)) await machine.turn(id, `Turn ${round++}`);
-    return (processorMs(...pids) - before) / 10;
+    for (const viewer of viewers) await viewer.turn();
+    return (processorMs(...pids) - before) / viewers.length;
   };
 }
 

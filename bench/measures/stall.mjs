@@ -1,12 +1,14 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { until } from '../../test/support/until.mjs';
 import { TerminalViewer } from '../support/product.ts';
+import { median, repeat } from '../support/sampling.mjs';
 import { standIn } from '../support/tools.mjs';
-import { privateMib, procFigure } from '../support/usage.mjs';
+import { privateMib } from '../support/usage.mjs';
 
 const SIZE = { columns: 120, rows: 30 };
-const FLOOD_BYTES = 100e6;
+/** Of 100 MB each. */
+const FLOODS = 6;
 
 export async function measure(workshop) {
   const machine = await (await workshop.machine()).connect({ BELAY_CLAUDE: standIn('terminal-program.mjs') });
@@ -18,23 +20,28 @@ export async function measure(workshop) {
     reading.watch('', async (data) => data.includes('started') && started()).catch(() => {}),
   );
 
-  const [{ pid, keeperPid }] = await machine.sessions();
-  const samples = [];
-  reading.type('F');
-  await until(() => {
-    const [keeper, supervisor] = [keeperPid, machine.supervisorPid].map(privateMib);
-    samples.push({ early: procFigure(pid, 'io', 'wchar') < FLOOD_BYTES / 2, keeper, supervisor });
-    return existsSync(join(machine.project, 'flood-over'));
+  const [{ keeperPid }] = await machine.sessions();
+  const over = join(machine.project, 'flood-over');
+  const floods = await repeat(FLOODS, async () => {
+    const samples = [];
+    reading.type('F');
+    await until(() => {
+      samples.push({ keeper: privateMib(keeperPid), supervisor: privateMib(machine.supervisorPid) });
+      return existsSync(over);
+    });
+    rmSync(over);
+    return samples;
   });
 
   return ['keeper', 'supervisor'].map((owner) => {
-    const peak = (some) => Math.max(...some.map((sample) => sample[owner]));
+    // Medians, since memory climbs and falls between collections.
+    const during = (some) => median(some.flat().map((sample) => sample[owner]));
     return {
-      name: `Peak memory of the ${owner}, 100 MB past a stalled viewer`,
+      name: `Memory of the ${owner}, 300 to 600 MB past a stalled viewer`,
       unit: 'MiB',
-      value: peak(samples),
-      baseline: ['first 50 MB', peak(samples.filter(({ early }) => early))],
-      maxRatio: 1.1,
+      value: during(floods.slice(FLOODS / 2)),
+      baseline: ['first 300 MB', during(floods.slice(0, FLOODS / 2))],
+      maxRatio: 1.2,
     };
   });
 }

@@ -37,7 +37,7 @@ export class Machine extends Sandbox {
   populate(count) {
     return repeat(count, async () => {
       const id = await this.create();
-      await this.turn(id, 'Hello');
+      await (await this.view(id)).turn();
       return id;
     });
   }
@@ -50,18 +50,11 @@ export class Machine extends Sandbox {
     return this.client.call(SendMessage, { id, messageId: randomUUID(), text });
   }
 
-  /** Sends a message that has no script, watches the reply arrive, and waits until the session is idle. */
-  async turn(id, text) {
-    const viewer = await this.view(id);
-    await Promise.all([this.send(id, text), viewer.replied(`You said: ${text}`)]);
-    await this.idle(id);
-  }
-
   idle(id) {
     return sessionWhen(this.client, id, ({ status }) => status === 'idle');
   }
 
-  /** Opens a conversation. `replied(ending)` follows it until its newest reply ends so, and gives that reply. */
+  /** Opens a conversation, as a panel does. */
   async view(id) {
     const updates = followConversation(this.client, id);
     let items;
@@ -72,12 +65,22 @@ export class Machine extends Sandbox {
       return [...items.values()].findLast(({ kind }) => kind === 'assistant')?.text ?? '';
     };
     let reply = await take();
-    return {
-      async replied(ending) {
-        while (!reply.endsWith(ending)) reply = await take();
-        return reply;
-      },
+    /** Follows the conversation until its newest reply has the ending, and gives that reply. */
+    const replied = async (ending) => {
+      while (!reply.endsWith(ending)) reply = await take();
+      return reply;
     };
+    /** Sends a message that has no script, watches the reply arrive, and waits until the session is idle. */
+    const turn = async () => {
+      const text = randomUUID();
+      await Promise.all([this.send(id, text), replied(`You said: ${text}`)]);
+      await this.idle(id);
+    };
+    return { replied, turn };
+  }
+
+  viewAll(ids) {
+    return Promise.all(ids.map((id) => this.view(id)));
   }
 
   /** Follows the list of sessions from now on, as an open window does. */

@@ -3,10 +3,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import { sum } from './sampling.mjs';
 
-export const readProc = (pid, file) => readFileSync(`/proc/${pid}/${file}`, 'utf8');
+const readProc = (pid, file) => readFileSync(`/proc/${pid}/${file}`, 'utf8');
 
 /** The sum of the named figures in a file of `name: figure` lines. */
-export function procFigure(pid, file, ...names) {
+function procFigure(pid, file, ...names) {
   const text = readProc(pid, file);
   return sum(names.map((name) => Number(new RegExp(`^${name}:\\s+(\\d+)`, 'm').exec(text)[1])));
 }
