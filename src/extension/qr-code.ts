@@ -1,21 +1,26 @@
 import * as vscode from 'vscode';
+import { isBridge } from '../common/kinds';
 import { randomHex } from '../ipc/files';
 import type { SessionView } from '../protocol/session';
 import type { Context } from './context';
 
 const open = new Map<string, vscode.WebviewPanel>();
 
-/** A page with a bridge's QR code, which follows the link when the bridge restarts. */
-export function showQrCode({ mirror }: Context, id: string): void {
+/** A page with a bridge's QR code, which follows the link when the bridge restarts, and closes when it is no more. */
+export function showQrCode({ mirror, extension }: Context, id: string): void {
   const existing = open.get(id);
   if (existing) return existing.reveal();
   const panel = vscode.window.createWebviewPanel('belay.qrCode', 'QR Code', vscode.ViewColumn.Active, {
     localResourceRoots: [],
   });
+  panel.iconPath = vscode.Uri.joinPath(extension.extensionUri, 'media', 'icon.png');
+  let wasBridge = false;
   let shown: string | null | undefined;
   const render = async (): Promise<void> => {
     const session = mirror.sessions.get(id);
-    if (!session || session.link === shown) return;
+    if (!session || !isBridge(session.kind)) return wasBridge ? void panel.dispose() : undefined;
+    wasBridge = true;
+    if (session.link === shown) return;
     shown = session.link;
     const html = await pageOf(session);
     if (open.get(id) === panel) panel.webview.html = html;

@@ -72,8 +72,9 @@ test('a Server Mode bridge turns ready, and its link holds through a reload and 
 
   await editor.pressOnRow(editor.treeRow(BRIDGE), 'Stop');
   await editor.panel().getByText('not connected').waitFor();
-  expect(await editor.menuOf(BRIDGE)).not.toContain('Open in Claude');
-  expect([await editor.statusText(), await editor.notifications()]).toEqual(['', []]);
+  await expect.poll(() => editor.menuOf(BRIDGE)).not.toContain('Open in Claude');
+  await expect.poll(() => editor.statusText()).toBe('');
+  expect(await editor.notifications()).toEqual([]);
 });
 
 test('a bridge starts with its folder, and its conversation continues here', async ({ box, editor }) => {

@@ -66,6 +66,8 @@ test('a whole task is done by keyboard, accessibly in every theme and at 320 px'
   await editor.open(box.project, { env: { CLAUDE_CODE_ENABLE_TODO_TOOLS: '1' } });
   await editor.runClaudeHere();
   await editor.openView();
+  // Away from the icon, whose tooltip would be in the pictures.
+  await editor.page.mouse.move(0, 0);
   const panel = editor.panel();
   const { keyboard } = editor.page;
   const press = async (control, key = 'Enter') => {

@@ -20,6 +20,13 @@ export function registerMachineCommands(context: Context): vscode.Disposable[] {
   return [
     new vscode.Disposable(() => report?.dispose()),
 
+    command('belay.getStarted', async () => {
+      const { executeCommand } = vscode.commands;
+      // The editor reads walkthroughs when first asked about one, and too late for that question: it would open its own.
+      await executeCommand('welcome.markStepIncomplete', 'no such step').then(undefined, () => undefined);
+      await executeCommand('workbench.action.openWalkthrough', `${context.extension.extension.id}#belay.start`);
+    }),
+
     command('belay.stopAll', async () => {
       mirror.start();
       const running = (await currentSessions(context)).filter(

@@ -47,7 +47,8 @@ function projectItem({ folder, inWorkspace, sessions, external }: ProjectNode): 
     id: folder,
     label: basename(folder) || folder,
     description: inWorkspace ? (empty ? 'No sessions' : undefined) : shortPath(dirname(folder)),
-    iconPath: new vscode.ThemeIcon(inWorkspace ? 'root-folder' : 'folder'),
+    // The icon `folder` counts as none under some icon themes, and the rows beneath would lose their indentation.
+    iconPath: new vscode.ThemeIcon(inWorkspace ? 'root-folder' : 'folder-opened'),
     collapsibleState: Expanded,
     contextValue: inWorkspace ? 'project open' : 'project elsewhere',
   });

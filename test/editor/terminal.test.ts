@@ -1,0 +1,144 @@
+// Terminal sessions: the real claude in a real terminal of the editor.
+import { expect } from 'vitest';
+import { isRunning } from '../support/cleanup.mjs';
+import { test } from '../support/editor/fixtures';
+import { pauseAt, say, typedText } from '../support/scripted-model.mjs';
+
+const lastMessages = (box) => box.model.requests.map(({ messages }) => messages.map(typedText).findLast(Boolean));
+
+test('a terminal outlives a reload, the supervisor and its own tab, and resumes after it has ended', async ({
+  box,
+  editor,
+}) => {
+  // Left to itself, the editor fills an empty terminal view with a shell after a reload.
+  const settings = { 'terminal.integrated.hideOnStartup': 'whenEmpty', 'belay.notify.finished': false };
+  await editor.open(box.project, { settings });
+  await editor.openView();
+  await editor.run('In a terminal');
+  await editor.terminalShows('trust this folder');
+  await editor.screenshot('terminal-trust');
+  await editor.page.keyboard.press('ArrowDown');
+  await editor.terminalShows('❯ Yes');
+  await editor.page.keyboard.press('Enter');
+  await expect.poll(() => editor.descriptionOf('New session')).toBe('Idle · Terminal');
+  await editor.submitInTerminal('héllo');
+  await editor.terminalShows('You said: héllo');
+  await expect.poll(() => editor.descriptionOf('héllo')).toBe('Idle · Terminal');
+  const [{ id, pid }] = await box.json('ls');
+  await editor.screenshot('terminal-dark');
+
+  // Below the reply, claude changes its hints as time passes.
+  const screen = async () => /^[^]*You said: héllo/.exec(await editor.terminalText())?.[0];
+  const before = await screen();
+  await editor.reload();
+  await expect.poll(screen).toBe(before);
+  await box.killSupervisor();
+  expect((await box.session(id)).pid).toBe(pid);
+  await expect.poll(() => editor.statusText()).toBe('1 running');
+  await expect.poll(screen).toBe(before);
+
+  await editor.page.evaluate(() => navigator.clipboard.writeText('one\ntwo\nthree'));
+  await editor.runCommand('Terminal: Paste into Active Terminal');
+  await editor.terminalShows('three');
+  await editor.page.keyboard.press('Enter');
+  await editor.terminalShows('You said: one');
+  expect(lastMessages(box)).toEqual(['héllo', 'one\ntwo\nthree']);
+
+  await editor.runCommand('Terminal: Kill the Active Terminal Instance');
+  await editor.terminal().waitFor({ state: 'hidden' });
+  await editor.reload();
+  await expect.poll(() => editor.descriptionOf('héllo')).toBe('Idle · Terminal');
+  expect(await editor.terminal().count()).toBe(0);
+  await editor.treeRow('héllo').click();
+  await editor.terminalShows('You said: one');
+  expect((await box.session(id)).pid).toBe(pid);
+
+  await editor.submitInTerminal('/exit');
+  await editor.terminalShows('claude has ended with code 0');
+  await expect.poll(() => editor.descriptionOf('héllo')).toBe('Stopped · Terminal');
+  expect(isRunning(pid)).toBe(false);
+  await editor.screenshot('terminal-ended');
+  await editor.pressOnRow(editor.treeRow('héllo'), 'Resume');
+  await box.waitFor(id, 'idle');
+  await expect.poll(() => editor.terminalText()).not.toContain('claude has ended');
+  await editor.submitInTerminal('again');
+  await editor.terminalShows('You said: again');
+  expect(JSON.stringify(box.model.requests.at(-1).messages)).toContain('héllo');
+
+  await editor.chooseFromMenu('héllo', 'Stop');
+  await editor.terminalShows('Press Enter to resume');
+  await editor.terminal().locator('textarea').press('Enter');
+  await box.waitFor(id, 'idle');
+  await editor.chooseFromMenu('héllo', 'Forget');
+  await editor.answerDialog('Stop and Forget');
+  await editor.terminal().waitFor({ state: 'hidden' });
+  expect(await editor.notifications()).toEqual([]);
+});
+
+test('a terminal notifies only while it is out of sight', async ({ box, editor }) => {
+  const id = await box.belay('new', '--kind', 'terminal', '--trust', '--name', 'Rope');
+  await box.waitFor(id, 'idle');
+  await editor.open(box.project, { theme: 'light' });
+  await editor.openView();
+  await editor.treeRow('Rope').click();
+  await editor.terminalShows('❯');
+  /** Has a turn end only after the user has done something else. */
+  const finishAfter = async (text, meanwhile) => {
+    const held = pauseAt(1);
+    box.model.script(text, say(`over ${text}`, held.before));
+    await editor.submitInTerminal(text);
+    await box.waitFor(id, 'working');
+    await meanwhile();
+    held.release();
+    await box.waitFor(id, 'idle');
+  };
+  const seen = () => box.waitFor(id, ({ attention }) => attention === null);
+
+  await finishAfter('watched', () => {});
+  await seen();
+  await editor.screenshot('terminal-light');
+  expect(await editor.notifications()).toEqual([]);
+
+  await finishAfter('hidden', async () => {
+    await editor.runCommand('View: Toggle Panel Visibility');
+    await editor.terminal().waitFor({ state: 'hidden' });
+  });
+  await expect.poll(() => editor.descriptionOf('Rope')).toBe('Finished · Terminal');
+  await editor.notification('“Rope” has finished.').getByRole('button', { name: 'Open' }).click();
+  await editor.terminalShows('over hidden');
+  await seen();
+
+  await editor.runCommand('Terminal: Move Terminal into Editor Area');
+  await editor.tab('Rope').waitFor();
+  await finishAfter('beside', () => editor.treeRow('my projé').click());
+  await seen();
+  expect(await editor.notifications()).toEqual([]);
+});
+
+test('bypassing permissions needs its setting, and a confirmation for each session', async ({ box, editor }) => {
+  await editor.open();
+  await editor.runCommand('Belay: Run Claude here');
+  await editor.pick('In a terminal');
+  await editor.quickPickItem('Ask first').waitFor();
+  expect(await editor.quickPickLabels()).not.toContain('Bypass permissions');
+  await editor.page.keyboard.press('Escape');
+
+  editor.configure({ 'belay.allowBypassPermissions': true });
+  await editor.reload();
+  await editor.run('In a terminal', 'Bypass permissions');
+  await editor.dialog().getByText('Bypass all permission prompts?').waitFor();
+  await editor.screenshot('terminal-bypass');
+  await editor.answerDialog('Cancel');
+  expect(await box.json('ls')).toEqual([]);
+
+  await editor.run('In a terminal', 'Bypass permissions');
+  await editor.answerDialog('Bypass Permissions');
+  await editor.terminal().waitFor();
+  expect(await box.json('ls')).toMatchObject([{ kind: 'terminal', permissionMode: 'bypassPermissions' }]);
+
+  await editor.runCommand('Belay: Run Claude here');
+  expect((await editor.quickPickLabels())[0]).toBe('In a terminal');
+  await editor.pick('In a terminal');
+  await editor.quickPickItem('Ask first').waitFor();
+  expect((await editor.quickPickLabels())[0]).not.toBe('Bypass permissions');
+});
