@@ -9,6 +9,12 @@ import { test } from '../support/editor/fixtures';
 
 test('the walkthrough leads to Doctor and a first session, and the belay command sees it', async ({ box, editor }) => {
   await editor.open(box.project, { theme: 'light' });
+  // A command that answers shows that the extension is active. Unused, it has forked and stored nothing.
+  await editor.runCommand('Belay: Remove Belay from This Machine');
+  await editor.answerDialog('Cancel');
+  expect(processesOf(box.root).filter(({ text }) => text.includes('supervisor.js'))).toEqual([]);
+  expect(existsSync(join(box.belayHome, 'runtime'))).toBe(false);
+
   await editor.openView();
   await editor.screenshot('walkthrough-welcome');
   await editor.welcome().getByText('walkthrough').click();
