@@ -13,12 +13,14 @@ const PAGES = [
     .map((name) => `docs/${name}`),
 ];
 
-test('every command in the palette is listed', () => {
+test('the commands that are listed are those of the palette', () => {
   const hidden = contributes.menus.commandPalette.filter(({ when }) => when === 'false').map(({ command }) => command);
-  const manual = read('docs/commands.md');
-  const isListed = ({ command, title }) =>
-    manual.includes(title) && manual.includes(`\`${command.slice('belay.'.length)}\``);
-  expect(contributes.commands.filter((entry) => !hidden.includes(entry.command) && !isListed(entry))).toEqual([]);
+  const offered = contributes.commands.filter(({ command }) => !hidden.includes(command));
+  const rows = read('docs/commands.md').matchAll(/^\| ([^`|]+?) +\| (`[^|]+?) +\|/gm);
+  const listed = [...rows].flatMap(([, titles, ids]) =>
+    ids.split(', ').map((id, index) => [`belay.${id.slice(1, -1)}`, titles.split(', ')[index]]),
+  );
+  expect(Object.fromEntries(listed)).toEqual(Object.fromEntries(offered.map(({ command, title }) => [command, title])));
 });
 
 test('every setting is listed with its default', () => {
