@@ -1,7 +1,7 @@
 // What a session panel's page and its window say to each other. The page also makes requests of the supervisor, which
 // the window passes on. In both cases the window fills in `id`, so a page can only ever act on its own session.
 import * as z from 'zod/mini';
-import type { Image, QueuedMessage } from './conversation';
+import { Image } from './conversation';
 import type { ErrorCode } from './errors';
 import { request } from './request';
 import type { SessionView } from './session';
@@ -30,27 +30,35 @@ export interface Facts {
   maskSecrets: boolean;
 }
 
-export interface Draft {
-  text: string;
-  images: Image[];
-}
+const Draft = z.object({ text: z.string(), images: z.array(Image) });
+export type Draft = z.infer<typeof Draft>;
 
 /** A message that the supervisor has not acknowledged. One with an `error` waits for the user. */
-export type Outgoing = QueuedMessage & { error?: string };
+const Outgoing = z.extend(Draft, { id: z.string(), error: z.optional(z.string()) });
+export type Outgoing = z.infer<typeof Outgoing>;
 
-export interface Unsent {
-  draft: Draft;
-  outbox: Outgoing[];
-}
+const Unsent = z.object({
+  draft: Draft,
+  outbox: z.array(Outgoing),
+  /** What is filled in on each open prompt, by the prompt's id. */
+  forms: z.optional(z.record(z.string(), z.unknown())),
+});
+export type Unsent = z.infer<typeof Unsent>;
 
 /** What VS Code keeps for a page across reloads. */
 export interface PageState {
   sessionId: string;
-  unsent: Unsent;
+  /** Only until the window has stored it, which a window whose extensions have restarted never does. */
+  unsent?: Unsent;
 }
 
-/** The page has loaded and takes events. */
-export const PageReady = request('panel/ready', SessionRef).returns();
+/** The page has loaded and takes events. Gives what the user left unsent in this session. */
+export const PageReady = request('panel/ready', SessionRef).returns<Unsent | undefined>();
+
+/** Returns once it is stored. */
+export const KeepUnsent = request('panel/keepUnsent', z.extend(SessionRef, { unsent: Unsent })).returns();
+
+export const Ping = request('panel/ping', SessionRef).returns();
 
 const ACTIONS = [
   'resume',

@@ -4,15 +4,28 @@ import { StopTask } from '../protocol/direct';
 import type { Facts } from '../protocol/panel';
 import type { SessionView } from '../protocol/session';
 import { call } from './host';
+import { disconnected } from './state/connection';
 import { conversation, details } from './state/conversation';
 import { act, attempt, failure } from './state/session';
 import { useSelected, useStore } from './state/store';
 import { Button, Icon, IconButton, Remedy } from './ui/controls';
 
+const DISCONNECTED =
+  'This tab has lost its connection to Belay, and no longer shows what Claude does. ' +
+  'If that lasts, run “Developer: Reload Window”. Claude keeps running, and what you have written is kept.';
+
 export function Banners({ facts: { session, link, linkError, trusted } }: { facts: Facts }): VNode {
   const failed = useStore(failure);
   const unreadable = useSelected(conversation, ({ error }) => error);
   const tasks = useSelected(details, ({ backgroundTasks }) => backgroundTasks);
+  // All the others would be out of date, and their buttons dead.
+  if (useStore(disconnected)) {
+    return (
+      <div class="banners" aria-live="polite">
+        <Banner icon="warning" text={DISCONNECTED} />
+      </div>
+    );
+  }
   return (
     <div class="banners" aria-live="polite">
       {link === 'reconnecting' && <Banner icon="loading" text="Reconnecting… Claude keeps running." />}

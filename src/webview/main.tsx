@@ -2,6 +2,7 @@ import { render } from 'preact';
 import { PageReady } from '../protocol/panel';
 import { App } from './app';
 import { call, hostEvents } from './host';
+import { watchConnection } from './state/connection';
 import { follow } from './state/conversation';
 import { facts } from './state/session';
 import { addUnsent, keepUnsent } from './state/unsent';
@@ -16,7 +17,8 @@ hostEvents.on((event) => {
 });
 
 render(<App />, document.body);
-void call(PageReady, {}).then(() => {
-  keepUnsent(facts.value.sessionId);
+watchConnection();
+void call(PageReady, {}).then((stored) => {
+  keepUnsent(facts.value.sessionId, stored);
   return follow();
 });

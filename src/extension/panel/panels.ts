@@ -6,6 +6,7 @@ import { Documents } from './documents';
 import { Panel } from './panel';
 import { Proposals } from './proposals';
 import { createRoutes, type Routes } from './routes';
+import { UnsentStore } from './unsent';
 
 const VIEW_TYPE = 'belay.session';
 
@@ -14,19 +15,21 @@ export class Panels implements vscode.Disposable {
   /** By session id, the one used last at the end. */
   private readonly panels = new Map<string, Panel>();
   private readonly routes: Routes;
+  private readonly unsent: UnsentStore;
   private readonly owned: vscode.Disposable;
 
   private readonly visibilityChanged = new vscode.EventEmitter<void>();
   readonly onDidChangeVisibility = this.visibilityChanged.event;
 
   private readonly closed = new vscode.EventEmitter<string>();
-  /** The user closed that session's tab. */
+  /** The user closed that session's tab, and left nothing unsent in it. */
   readonly onDidClose = this.closed.event;
 
   constructor(private readonly context: Context) {
     const documents = new Documents();
     const proposals = new Proposals(context);
-    const services = { ...context, panels: this, documents, proposals };
+    this.unsent = new UnsentStore(context.extension.workspaceState);
+    const services = { ...context, panels: this, documents, proposals, unsent: this.unsent };
     const showFacts = (): void => this.panels.forEach((panel) => panel.showFacts());
     this.routes = createRoutes(services);
     this.owned = vscode.Disposable.from(
@@ -36,6 +39,9 @@ export class Panels implements vscode.Disposable {
       this.closed,
       ...registerPanelCommands(services),
       context.mirror.onChange(showFacts),
+      context.mirror.onChange(() => {
+        if (context.mirror.state.is === 'connected') this.unsent.prune((id) => context.mirror.sessions.has(id));
+      }),
       vscode.workspace.onDidGrantWorkspaceTrust(showFacts),
       vscode.workspace.onDidChangeConfiguration(showFacts),
       proposals.onDidChange(({ id, promptId }) => this.panels.get(id)?.post({ type: 'proposalChanged', promptId })),
@@ -49,7 +55,7 @@ export class Panels implements vscode.Disposable {
     const existing = this.panels.get(id);
     if (existing) return existing.view.reveal(undefined, preserveFocus);
     const where = { viewColumn: this.columnForNewPanel(), preserveFocus };
-    // A hidden page keeps its place, its selection and its half-filled forms. It stops following the conversation.
+    // A hidden page keeps its place and its selection. It stops following the conversation.
     this.adopt(id, vscode.window.createWebviewPanel(VIEW_TYPE, 'Claude', where, { retainContextWhenHidden: true }));
   }
 
@@ -86,7 +92,7 @@ export class Panels implements vscode.Disposable {
     view.dispose();
     if (!state) return;
     this.open(state.sessionId);
-    this.panels.get(state.sessionId)?.post({ type: 'add', unsent: state.unsent });
+    if (state.unsent) this.panels.get(state.sessionId)?.post({ type: 'add', unsent: state.unsent });
   }
 
   private adopt(id: string, view: vscode.WebviewPanel): void {
@@ -99,7 +105,7 @@ export class Panels implements vscode.Disposable {
     view.onDidDispose(() => {
       this.panels.delete(id);
       this.visibilityChanged.fire();
-      if (this.context.mirror.sessions.has(id)) this.closed.fire(id);
+      if (this.context.mirror.sessions.has(id) && !this.unsent.get(id)) this.closed.fire(id);
     });
     this.context.mirror.start();
     this.visibilityChanged.fire();

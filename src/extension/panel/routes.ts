@@ -13,11 +13,13 @@ import {
 import { BelayError } from '../../protocol/errors';
 import {
   CopyText,
+  KeepUnsent,
   OfferRewind,
   OpenFile,
   OpenProposal,
   OpenText,
   PageReady,
+  Ping,
   PreviewProposal,
   RunAction,
   type Action,
@@ -36,7 +38,7 @@ type Route = (params: unknown, panel: Panel) => unknown;
 export type Routes = ReadonlyMap<string, Route>;
 
 export function createRoutes(services: Services): Routes {
-  const { client, documents, proposals } = services;
+  const { client, documents, proposals, unsent } = services;
   const passOn = <Params>(request: Request<Params, unknown>): [string, Route] =>
     route(request, (params) => client.call(request, params));
 
@@ -48,7 +50,12 @@ export function createRoutes(services: Services): Routes {
     passOn(WithdrawMessage),
     passOn(InterruptAndWithdraw),
     passOn(StopTask),
-    route(PageReady, (_, panel) => panel.greet()),
+    route(PageReady, ({ id }, panel) => {
+      panel.greet();
+      return unsent.get(id);
+    }),
+    route(Ping, () => null),
+    route(KeepUnsent, (params) => unsent.keep(params.id, params.unsent)),
     route(WatchConversation, async (params, panel) => {
       await panel.whenVisible();
       return client.deliver(WatchConversation, params);

@@ -5,12 +5,14 @@ import { setting } from '../settings';
 import type { Documents } from './documents';
 import type { Panels } from './panels';
 import type { Proposals } from './proposals';
+import type { UnsentStore } from './unsent';
 
 /** What the panel's commands and requests work with. */
 export interface Services extends Context {
   panels: Panels;
   documents: Documents;
   proposals: Proposals;
+  unsent: UnsentStore;
 }
 
 export function sessionOf({ mirror }: Context, id: string): SessionView {

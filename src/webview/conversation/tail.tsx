@@ -3,6 +3,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { oneLine } from '../../common/text';
 import type { QueuedMessage } from '../../protocol/conversation';
 import type { SessionView } from '../../protocol/session';
+import { disconnected } from '../state/connection';
 import { conversation, details } from '../state/conversation';
 import { act, attempt, isInTurn } from '../state/session';
 import { useSelected, useStore } from '../state/store';
@@ -49,6 +50,7 @@ export function Pending({ session }: { session: SessionView }): VNode {
   const { items } = useStore(conversation);
   const queue = useSelected(details, (now) => now.queue).filter(({ id }) => !items.has(id));
   const sending = useStore(outbox).filter(({ id }) => !items.has(id) && !queue.some((queued) => queued.id === id));
+  const underWay = useStore(disconnected) ? 'Waiting for the connection' : 'Sending';
   const thenFocus = (work: () => void) => () => {
     work();
     focusMessageBox.fire();
@@ -64,7 +66,7 @@ export function Pending({ session }: { session: SessionView }): VNode {
       ))}
       {sending.map((message) =>
         message.error === undefined ? (
-          <Waiting key={message.id} message={message} state="Sending" />
+          <Waiting key={message.id} message={message} state={underWay} />
         ) : (
           <Waiting key={message.id} message={message} state="Not sent">
             <span role="alert">{message.error}</span>

@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Prompt, ToolInput } from '../../protocol/session';
 import { stringIn, summaryOf } from '../conversation/tool-summary';
 import { shortPath } from '../state/session';
+import { useForm } from '../state/unsent';
 import { Button, Icon } from '../ui/controls';
 import { isComposing, Revealed } from '../ui/text';
 import { Card, type Respond } from './card';
@@ -51,8 +52,8 @@ function Input({ input, isCommand }: { input: ToolInput; isCommand: boolean }): 
   );
 }
 
-function Choices({ prompt: { suggestions = [] }, respond }: { prompt: Prompt; respond: Respond }): VNode {
-  const [reason, setReason] = useState('');
+function Choices({ prompt: { id, suggestions = [] }, respond }: { prompt: Prompt; respond: Respond }): VNode {
+  const [reason = '', setReason] = useForm<string>(id);
   const [offering, setOffering] = useState(false);
   const deny = (): void => respond({ behavior: 'deny', message: reason.trim() || undefined });
   return (

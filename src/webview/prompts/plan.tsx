@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import type { PermissionMode, Prompt } from '../../protocol/session';
 import type { Answer } from '../../protocol/sessions';
 import { Markdown } from '../markdown/markdown';
+import { useForm } from '../state/unsent';
 import { Button } from '../ui/controls';
 import { Card } from './card';
 
 export function PlanCard({ prompt, plan }: { prompt: Prompt; plan?: string }): VNode {
-  const [comments, setComments] = useState('');
+  const [comments = '', setComments] = useForm<string>(prompt.id);
   const sendBack: Answer = {
     behavior: 'deny',
     message: `The user wants you to keep planning.${comments.trim() && ` Their comments:\n\n${comments.trim()}`}`,

@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
-import { useId, useState } from 'preact/hooks';
+import { useId } from 'preact/hooks';
 import * as z from 'zod/mini';
 import type { Prompt } from '../../protocol/session';
 import type { Answer } from '../../protocol/sessions';
+import { useForm } from '../state/unsent';
 import { Button } from '../ui/controls';
 import { Card } from './card';
 
@@ -24,7 +25,7 @@ const NO_REPLY: Reply = { chosen: [], typed: '' };
 const DISMISSAL: Answer = { behavior: 'deny', message: 'The user dismissed the question without answering.' };
 
 export function QuestionCard({ prompt, questions }: { prompt: Prompt; questions: Question[] }): VNode {
-  const [replies, setReplies] = useState(questions.map(() => NO_REPLY));
+  const [replies = questions.map(() => NO_REPLY), setReplies] = useForm<Reply[]>(prompt.id);
   const texts = replies.map(({ chosen, typed }) => [...chosen, typed.trim()].filter(Boolean).join(', '));
   const answers = Object.fromEntries(questions.map(({ question }, index) => [question, texts[index]]));
   return (

@@ -1,34 +1,59 @@
-// What the user has written and the supervisor has not acknowledged. VS Code keeps it across reloads.
+// What the user has written and the supervisor has not acknowledged. The window stores it, by session.
 import type { QueuedMessage } from '../../protocol/conversation';
 import { InterruptAndWithdraw, SendMessage, WithdrawMessage } from '../../protocol/direct';
 import { messageOf } from '../../protocol/errors';
-import type { Draft, Outgoing, Unsent } from '../../protocol/panel';
+import { KeepUnsent, type Draft, type Outgoing, type Unsent } from '../../protocol/panel';
 import { ResumeSession } from '../../protocol/sessions';
 import { call, vscode } from '../host';
 import { facts } from './session';
-import { Store } from './store';
+import { Store, useSelected } from './store';
 
 /** Saving copies every image, which is too slow to do at each key. */
 const SAVE_WITH_IMAGES_MS = 500;
 
 const EMPTY: Draft = { text: '', images: [] };
-const restored = vscode.getState()?.unsent;
+/** What the window had not stored when this tab's last page ended, and so the newer of the two. */
+const unstored = vscode.getState()?.unsent;
 
-export const draft = new Store<Draft>(restored?.draft ?? EMPTY);
-export const outbox = new Store<Outgoing[]>(restored?.outbox ?? []);
+export const draft = new Store<Draft>(unstored?.draft ?? EMPTY);
+export const outbox = new Store<Outgoing[]>(unstored?.outbox ?? []);
+const forms = new Store<Record<string, unknown>>(unstored?.forms ?? {});
 
-/** Starts saving, and sends what a reload cut off. */
-export function keepUnsent(sessionId: string): void {
+/** Takes in what the window has stored, sends what was cut off, and starts saving. */
+export function keepUnsent(sessionId: string, stored: Unsent | undefined): void {
+  if (stored && !unstored) {
+    draft.set(joined([stored.draft, draft.value]));
+    outbox.set([...stored.outbox, ...outbox.value]);
+    forms.set({ ...stored.forms, ...forms.value });
+  }
+  let latest: Unsent;
+  const save = (): void => {
+    const unsent = (latest = { draft: draft.value, outbox: outbox.value, forms: openForms() });
+    vscode.setState({ sessionId, unsent });
+    call(KeepUnsent, { unsent }).then(() => unsent === latest && vscode.setState({ sessionId }), console.warn);
+  };
   let timer: number | undefined;
-  const save = (): void => vscode.setState({ sessionId, unsent: { draft: draft.value, outbox: outbox.value } });
-  outbox.onChange(save);
-  draft.onChange(({ images }) => {
+  const saveTyping = (): void => {
     clearTimeout(timer);
-    if (images.length === 0) save();
+    if (draft.value.images.length === 0) save();
     else timer = setTimeout(save, SAVE_WITH_IMAGES_MS);
-  });
+  };
+  outbox.onChange(save);
+  draft.onChange(saveTyping);
+  forms.onChange(saveTyping);
   save();
   for (const message of outbox.value) if (!message.error) deliver(message);
+}
+
+/** What the user has filled in on a prompt; undefined until they begin. */
+export function useForm<Value>(promptId: string): [Value | undefined, (value: Value) => void] {
+  const filled = useSelected(forms, (all) => all[promptId] as Value | undefined);
+  return [filled, (value) => forms.patch({ [promptId]: value })];
+}
+
+function openForms(): Record<string, unknown> {
+  const isOpen = (promptId: string): boolean => facts.value.session?.prompts.some(({ id }) => id === promptId) ?? true;
+  return Object.fromEntries(Object.entries(forms.value).filter(([promptId]) => isOpen(promptId)));
 }
 
 export function sendDraft(): void {
@@ -60,8 +85,10 @@ export async function interrupt(): Promise<void> {
 }
 
 export function addUnsent(more: Unsent): void {
+  const known = new Set(outbox.value.map(({ id }) => id));
+  const others = more.outbox.filter(({ id }) => !known.has(id));
   draft.set(joined([draft.value, more.draft]));
-  outbox.set([...outbox.value, ...more.outbox.map((message) => ({ error: 'Its tab was closed.', ...message }))]);
+  outbox.set([...outbox.value, ...others.map((other) => ({ ...other, error: other.error ?? 'Its tab was closed.' }))]);
 }
 
 let delivered = Promise.resolve();
