@@ -2,6 +2,9 @@ import type { Items } from '../../common/items';
 import type { Item } from '../../protocol/conversation';
 import type { TranscriptPage } from './transcript-page';
 
+/** Far longer than `claude` takes to write a command down. */
+const SAME_COMMAND_MS = 60_000;
+
 /**
  * One conversation from the transcript and from what only Belay has: the journal and its own notices.
  * Either can be ahead of the other. What both have shows once, in the transcript's place; the rest goes in by time.
@@ -13,7 +16,10 @@ export function join(page: TranscriptPage, journal: Items, notices: Item[]): Ite
   // What lies before a page that is not the first belongs to an older one.
   const since = page.older ? (recorded[0]?.at ?? 0) : 0;
   const recordedIds = idsIn(page);
-  const unrecorded = [...journal.values()].filter(({ id }) => !recordedIds.has(id));
+  const unrecorded = withoutCommandsIn(
+    recorded.filter(({ id }) => !journal.has(id)),
+    [...journal.values()].filter(({ id }) => !recordedIds.has(id)),
+  );
   return interleave(
     recorded,
     interleave(unrecorded, notices).filter(({ at }) => at >= since),
@@ -22,6 +28,20 @@ export function join(page: TranscriptPage, journal: Items, notices: Item[]): Ite
 
 export function idsIn({ items, merged }: TranscriptPage): Set<string> {
   return new Set([...items.keys(), ...[...merged.values()].flat()]);
+}
+
+/** `claude` records a command that it does not have, such as `/help`, under a new id, so that is known by its text. */
+function withoutCommandsIn(recorded: Item[], seen: Item[]): Item[] {
+  const commandOf = (item: Item): string | undefined =>
+    item.kind === 'user' ? /^\/\S+/.exec(item.text)?.[0] : undefined;
+  const left = new Set(seen);
+  for (const record of recorded.filter(commandOf)) {
+    const twin = [...left].find(
+      (item) => commandOf(item) === commandOf(record) && Math.abs(item.at - record.at) < SAME_COMMAND_MS,
+    );
+    if (twin) left.delete(twin);
+  }
+  return [...left];
 }
 
 /** Merged messages show as they were sent, as they did live, for as long as the journal has them all. */
