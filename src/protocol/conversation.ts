@@ -16,6 +16,8 @@ export type Image = z.infer<typeof Image>;
 export interface ToolResult {
   text: string;
   isError: boolean;
+  /** The user ended the turn during the call, or at its prompt. */
+  interrupted?: boolean;
   images?: Image[];
 }
 
@@ -52,7 +54,10 @@ export interface Details {
   /** Acknowledged, and not yet taken up by `claude`; oldest first. */
   queue: QueuedMessage[];
   backgroundTasks: { id: string; description: string }[];
+  /** The one that the next request goes to; null while that is not known. */
   model: string | null;
+  /** What the model menu calls it. */
+  modelName?: string;
   compacting: boolean;
 }
 

@@ -60,21 +60,14 @@ export const KeepUnsent = request('panel/keepUnsent', z.extend(SessionRef, { uns
 
 export const Ping = request('panel/ping', SessionRef).returns();
 
-const ACTIONS = [
-  'resume',
-  'kill',
-  'signIn',
-  'locateClaude',
-  'trust',
-  'reconnect',
-  'history',
-  'pickModel',
-  'pickMode',
-] as const;
+const ACTIONS = ['resume', 'kill', 'signIn', 'locateClaude', 'trust', 'reconnect', 'history', 'pickMode'] as const;
 export type Action = (typeof ACTIONS)[number];
 
 /** Does what needs VS Code's own interface. */
 export const RunAction = request('panel/action', z.extend(SessionRef, { action: z.enum(ACTIONS) })).returns();
+
+/** Shows the model menu. `current` is the name of the entry to mark. */
+export const PickModel = request('panel/model', z.extend(SessionRef, { current: z.optional(z.string()) })).returns();
 
 const Position = z.optional(z.int().check(z.gte(1)));
 const FileLocation = z.object({ path: z.string(), line: Position, column: Position });

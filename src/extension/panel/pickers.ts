@@ -7,11 +7,16 @@ import type { Context } from '../context';
 import { setting } from '../settings';
 import { requireTrust } from '../workspace';
 
-export async function pickModel({ client }: Context, { id }: SessionView): Promise<void> {
+export async function pickModel({ client }: Context, id: string, current: string | undefined): Promise<void> {
   requireTrust();
   const { models } = await client.call(GetCatalog, { id });
   const choice = await vscode.window.showQuickPick(
-    models.map(({ value, displayName, description }) => ({ label: displayName, detail: description, model: value })),
+    models.map(({ value, displayName, description }) => ({
+      label: displayName,
+      description: displayName === current ? 'current' : undefined,
+      detail: description,
+      model: value,
+    })),
     { placeHolder: 'Select the model for this session' },
   );
   if (choice) await client.deliver(SetModel, { id, model: choice.model });

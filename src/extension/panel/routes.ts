@@ -19,6 +19,7 @@ import {
   OpenProposal,
   OpenText,
   PageReady,
+  PickModel,
   Ping,
   PreviewProposal,
   RunAction,
@@ -75,6 +76,7 @@ export function createRoutes(services: Services): Routes {
     route(OpenText, ({ title, text }, panel) => documents.show(title, text, columnBeside(panel))),
     route(CopyText, ({ text }) => vscode.env.clipboard.writeText(text)),
     route(OfferRewind, ({ id, messageId }) => offerRewind(services, sessionOf(services, id), messageId)),
+    route(PickModel, ({ id, current }) => pickModel(services, id, current)),
     route(RunAction, async ({ id, action }) => {
       // What a command returns may not survive the way to the page.
       await runAction(services, id, action);
@@ -108,8 +110,6 @@ function runAction(services: Services, id: string, action: Action): unknown {
       return executeCommand('workbench.trust.manage');
     case 'reconnect':
       return services.mirror.start();
-    case 'pickModel':
-      return pickModel(services, sessionOf(services, id));
     case 'pickMode':
       return pickMode(services, sessionOf(services, id));
   }

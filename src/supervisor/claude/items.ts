@@ -17,6 +17,9 @@ export const SIGNED_OUT = 'Claude Code is not signed in. Run "claude auth login"
 /** What `claude` puts in a reply's place when it resumes a turn that was cut off. */
 const FILLER = 'No response requested.';
 
+/** How `claude` tells the model that a call was interrupted. With a reason from the user, it reads otherwise. */
+const INTERRUPTED_CALL = /^The user doesn't want to proceed with this tool use\.[^\n]{0,200} STOP what you are doing/;
+
 /** Throws for a message in an unknown shape, which is then passed over here rather than break every viewer. */
 export function put({ uuid, at, parent }: Origin, body: ItemBody, id = uuid): Change {
   if (typeof (body.kind === 'tool' ? body.name : body.text) !== 'string') throw new TypeError('An item needs text.');
@@ -65,7 +68,12 @@ export function resultChanges(content: Content): Change[] {
   return content.flatMap((block) => {
     if (block.type !== 'tool_result') return [];
     const result = { ...textAndImages((block.content ?? '') as Content), isError: block.is_error === true };
-    return { op: 'result', id: block.tool_use_id, result };
+    const interrupted = result.isError && INTERRUPTED_CALL.test(result.text);
+    return {
+      op: 'result',
+      id: block.tool_use_id,
+      result: interrupted ? { text: 'Interrupted.', isError: true, interrupted } : result,
+    };
   });
 }
 

@@ -1,7 +1,7 @@
 import { applyChange, type Items } from '../../common/items';
 import type { Details, Item, Page } from '../../protocol/conversation';
 import { userChanges } from '../claude/items';
-import { detailsOf, loadState, narrateTail } from '../direct/replay';
+import { detailsOf, loadState, modelOf, narrateTail } from '../direct/replay';
 import type { DirectState, Message } from '../direct/state';
 import type { Session } from '../sessions/session';
 import { idsIn, join } from './join';
@@ -24,6 +24,7 @@ export async function readSnapshot(
     waiting.push(...state.messages.filter(({ started }) => !started));
     if (state === live) details = detailsOf(record, live);
     else finishDrafts(journal);
+    if (!live && run === record.runs.at(-1)) details = { ...details, ...modelOf(record, state) };
     // What a crash left in the queue is still on its way.
     if (!live && run === record.runs.at(-1) && !run.endedFor)
       details = { ...details, queue: detailsOf(record, state).queue };

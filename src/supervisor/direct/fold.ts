@@ -2,6 +2,7 @@ import type { SDKControlRequest, SDKControlResponse } from '@anthropic-ai/claude
 import { nameFrom } from '../../common/text';
 import type { Frame } from '../../protocol/frames';
 import type { PermissionUpdate } from '../../protocol/session';
+import { modelChosenIn, nameChosenIn } from '../claude/commands';
 import { textAndImages } from '../claude/items';
 import type { Initialized, StreamMessage } from '../claude/stream';
 import { beginTurn, endTurn, foldReply, foldResults, foldStream, interrupt, stageTool } from './fold-turn';
@@ -39,6 +40,8 @@ function foldStderr(state: DirectState, { seq, data }: Frame): DirectState {
 function foldInput(state: DirectState, message: StreamMessage): DirectState {
   if (message.type === 'control_response') return foldAnswer(state, message);
   if (message.type === 'control_request' && message.request.subtype === 'interrupt') return interrupt(state);
+  if (message.type === 'control_request' && message.request.subtype === 'set_model')
+    return { ...state, typedModel: null };
   if (message.type !== 'user' || !message.uuid) return state;
   const { content } = message.message;
   return {
@@ -62,7 +65,7 @@ function foldOutput(before: DirectState, message: StreamMessage): DirectState {
     case 'user':
       return foldResults(message.uuid ? start(state, message.uuid) : state, message.message.content);
     case 'assistant':
-      return foldReply(state, message);
+      return foldReply(foldCommand(state, message), message);
     case 'result': {
       const total = message.total_cost_usd || 0;
       const cost = { ...state.cost, total, spent: state.cost.spent + Math.max(0, total - (state.cost.total ?? 0)) };
@@ -83,6 +86,12 @@ function foldOutput(before: DirectState, message: StreamMessage): DirectState {
     default:
       return state;
   }
+}
+
+function foldCommand(state: DirectState, message: StreamMessage): DirectState {
+  const [model, name] = [modelChosenIn(message), nameChosenIn(message)];
+  if (model) return { ...state, model, typedModel: model };
+  return name ? { ...state, renamed: { name, at: state.at } } : state;
 }
 
 function start(state: DirectState, id: string): DirectState {
@@ -164,12 +173,15 @@ function foldResponse(before: DirectState, { response }: SDKControlResponse): Di
     return before.cost.total === null ? { ...before, cost: { ...before.cost, opening, total: opening } } : before;
   }
   if (!response.request_id.startsWith(INITIALIZE_ID)) {
-    return typeof response.response?.mode === 'string' ? withMode(before, response.response.mode) : before;
+    // A resumed conversation brings its model along, which before a turn only the context's usage tells.
+    const { mode, model } = response.response ?? {};
+    const state = typeof model === 'string' ? { ...before, model } : before;
+    return typeof mode === 'string' ? withMode(state, mode) : state;
   }
-  const { account, current_permission_mode, session_state } = (response.response ?? {}) as Initialized;
+  const { account, current_permission_mode, session_state, models } = (response.response ?? {}) as Initialized;
   const signedOut = account?.tokenSource === 'none' && !account.apiKeySource && account.apiProvider === 'firstParty';
   const state = withMode(
-    { ...before, ready: true, signedOut: before.ready ? before.signedOut : signedOut },
+    { ...before, ready: true, modelNames: namesOf(models), signedOut: before.ready ? before.signedOut : signedOut },
     current_permission_mode,
   );
   if (!state.gap || state.gap.mended) return state;
@@ -177,4 +189,13 @@ function foldResponse(before: DirectState, { response }: SDKControlResponse): Di
   const mended = { ...state, prompts: [], gap: { ...state.gap, mended: true } };
   const restored = session_state === 'idle' ? rest(mended) : { ...beginTurn(mended), busy: true };
   return (response.pending_permission_requests ?? []).reduce(foldRequest, restored);
+}
+
+/** Several choices can stand for one model, and the one that is only called "Default" is its worst name. */
+function namesOf(models: Initialized['models'] = []): DirectState['modelNames'] {
+  const named = models.filter(({ value }) => value !== 'default');
+  return [
+    ...named.map(({ value, displayName }): [string, string] => [value, displayName]),
+    ...named.map(({ value, resolvedModel, displayName }): [string, string] => [resolvedModel ?? value, displayName]),
+  ];
 }

@@ -1,5 +1,5 @@
 // What a viewer sees of each frame of a Direct Session.
-import type { SDKPartialAssistantMessage } from '@anthropic-ai/claude-agent-sdk';
+import type { SDKPartialAssistantMessage, SDKTaskNotificationMessage } from '@anthropic-ai/claude-agent-sdk';
 import { stripVTControlCharacters } from 'node:util';
 import { plural } from '../../common/text';
 import type { Change } from '../../protocol/conversation';
@@ -164,11 +164,19 @@ function narrateSystem(
       return [notice(origin, 'info', stripVTControlCharacters(message.content))];
     case 'task_notification':
       // A task in the foreground reports through its own call.
-      return message.task_type === 'local_bash' || !state.turn ? [notice(origin, 'info', message.summary)] : [];
+      return message.task_type === 'local_bash' || !state.turn ? [notice(origin, 'info', endOf(message, state))] : [];
     default:
       // Changes of model are announced under several subtypes, each with its own text.
       return message.subtype.startsWith('model_') && 'content' in message && typeof message.content === 'string'
         ? [notice(origin, 'warning', message.content)]
         : [];
   }
+}
+
+/** The summary of a stopped task is only its name, and that of an agent only its answer. */
+function endOf(task: SDKTaskNotificationMessage, { backgroundTasks }: DirectState): string {
+  const name = backgroundTasks.find(({ id }) => id === task.task_id)?.description;
+  if ('summary_is_report' in task && task.summary_is_report)
+    return `${name ?? 'An agent'} finished:\n\n${task.summary}`;
+  return task.status === 'stopped' ? `Stopped: ${task.summary}` : task.summary;
 }

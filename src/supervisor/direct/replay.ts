@@ -46,7 +46,12 @@ export function detailsOf(record: SessionRecord, state: DirectState | undefined)
   return {
     queue: waiting.map(({ id, content }) => ({ id, ...textAndImages(content) })),
     backgroundTasks: state?.backgroundTasks ?? [],
-    model: record.model ?? state?.model ?? null,
+    ...modelOf(record, state),
     compacting: state?.compacting ?? false,
   };
+}
+
+export function modelOf(record: SessionRecord, state: DirectState | undefined): Pick<Details, 'model' | 'modelName'> {
+  const model = state?.model ?? record.model;
+  return { model, modelName: state?.modelNames.find(([known]) => known === model)?.[1] };
 }

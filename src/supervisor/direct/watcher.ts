@@ -1,10 +1,12 @@
 import type { SDKControlResponse } from '@anthropic-ai/claude-agent-sdk';
+import { oneLine } from '../../common/text';
 import { randomHex } from '../../ipc/files';
 import { withDeadline } from '../../ipc/timing';
 import type { Change, Details, QueuedMessage } from '../../protocol/conversation';
 import { BelayError } from '../../protocol/errors';
 import type { Frame } from '../../protocol/frames';
 import { Write, type Input } from '../../protocol/keeper';
+import { MAX_NAME_LENGTH } from '../../protocol/limits';
 import { PERMISSION_MODES, type Prompt } from '../../protocol/session';
 import type { Answer } from '../../protocol/sessions';
 import { SIGNED_OUT, textAndImages } from '../claude/items';
@@ -35,6 +37,8 @@ export class DirectWatcher implements Watcher {
   private withdrawn: Message[] = [];
   /** Inputs that Belay sends of its own accord, so that each goes once. */
   private readonly volunteered = new Set<string>();
+  /** A `/rename` from before this has been acted on, and the user may have chosen another name since. */
+  private namedAt = Date.now();
 
   constructor(
     private readonly session: Session,
@@ -160,8 +164,13 @@ export class DirectWatcher implements Watcher {
   }
 
   private updateRecord(): void {
-    const { firstWords, conversationId, modes } = this.direct;
+    const { firstWords, conversationId, modes, typedModel, renamed } = this.direct;
     this.session.learn(firstWords, conversationId);
+    if (typedModel && typedModel !== this.session.record.model) void this.session.update({ model: typedModel });
+    if (renamed && renamed.at > this.namedAt) {
+      this.namedAt = renamed.at;
+      void this.session.update({ name: oneLine(renamed.name, MAX_NAME_LENGTH) });
+    }
     // A mode that came from the user's own Claude Code settings is left to those.
     const chosen = modes && (modes.current !== modes.first || this.session.record.permissionMode !== null);
     const permissionMode = chosen ? PERMISSION_MODES.find((mode) => mode === modes.current) : undefined;

@@ -1,13 +1,14 @@
 // The message box's toolbar: what the session runs with, and what it has used.
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { GetCatalog, GetContextUsage } from '../../protocol/direct';
+import { GetContextUsage } from '../../protocol/direct';
+import { PickModel } from '../../protocol/panel';
 import type { Request } from '../../protocol/request';
 import type { SessionView } from '../../protocol/session';
 import { call } from '../host';
 import { modeLabel } from '../prompts/suggestions';
 import { details } from '../state/conversation';
-import { act } from '../state/session';
+import { act, attempt } from '../state/session';
 import { useSelected } from '../state/store';
 import { Icon } from '../ui/controls';
 
@@ -15,12 +16,7 @@ import { Icon } from '../ui/controls';
 const NEARLY_FULL_PERCENT = 80;
 
 export function Settings({ session }: { session: SessionView }): VNode {
-  const model = useSelected(details, (now) => now.model);
-  const models = useAnswer(GetCatalog, session, session.runId)?.models ?? [];
-  // Several choices can stand for one model, and the first of them is only called "Default".
-  const chosen = models.find(({ value }) => value === (model ?? 'default'));
-  const resolved = chosen && chosen.value !== 'default' ? undefined : (chosen?.resolvedModel ?? model);
-  const known = models.findLast(({ resolvedModel }) => resolved && resolvedModel === resolved) ?? chosen;
+  const model = useSelected(details, (now) => now.modelName ?? now.model ?? undefined);
   const mode = session.permissionMode ?? 'default';
   return (
     <>
@@ -30,7 +26,7 @@ export function Settings({ session }: { session: SessionView }): VNode {
         risky={mode === 'bypassPermissions'}
         onClick={() => act('pickMode')}
       />
-      <Picker name="Model" value={known?.displayName ?? model ?? 'Default model'} onClick={() => act('pickModel')} />
+      <Picker name="Model" value={model ?? 'Choose…'} onClick={() => attempt(call(PickModel, { current: model }))} />
     </>
   );
 }

@@ -1,0 +1,20 @@
+// The slash commands of `claude` that change what Belay also keeps: a session's model and its name.
+import type { StreamMessage } from './stream';
+
+/** The model as the user named it, such as `opus`, if the message is the answer to a `/model` that worked. */
+export function modelChosenIn(message: StreamMessage): string | undefined {
+  const answer = answerTo('model', message);
+  return answer?.text.startsWith('Set model to') ? answer.args.trim() || undefined : undefined;
+}
+
+export function nameChosenIn(message: StreamMessage): string | undefined {
+  return /^Session renamed to: (.*\S)/.exec(answerTo('rename', message)?.text ?? '')?.[1];
+}
+
+function answerTo(command: string, message: StreamMessage): { args: string; text: string } | undefined {
+  // Not in the SDK's types.
+  const run = (message as { local_command_run?: { command?: string; args?: string } }).local_command_run;
+  if (message.type !== 'assistant' || run?.command !== command) return undefined;
+  const [block] = message.message.content;
+  return { args: run.args ?? '', text: block?.type === 'text' ? block.text : '' };
+}

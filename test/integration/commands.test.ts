@@ -1,0 +1,89 @@
+// Slash commands and background work, as a viewer of the conversation sees them.
+import { expect } from 'vitest';
+import { WatchConversation } from '../../src/protocol/conversation';
+import { GetContextUsage, SetModel, StopTask } from '../../src/protocol/direct';
+import { RenameSession } from '../../src/protocol/sessions';
+import { test } from '../support/fixtures';
+import { bash, pauseAt, say, tool } from '../support/scripted-model.mjs';
+import { until } from '../support/until.mjs';
+
+test('the model that is shown is the one that is asked, however it was chosen', async ({ box }) => {
+  const client = await box.connect();
+  const shown = async (id) => (await client.call(WatchConversation, { id })).details.modelName;
+  const asked = async (id) => {
+    await box.turn(id, 'which model?');
+    return box.model.requests.at(-1).model;
+  };
+  const id = await box.belay('new');
+  await client.call(SetModel, { id, model: 'haiku' });
+  expect(await shown(id)).toBe('Haiku');
+
+  await box.turn(id, '/model sonnet');
+  await box.turn(id, '/model no-such-model');
+  await box.belay('stop', id);
+  expect(await shown(id)).toBe('Sonnet');
+  await box.belay('resume', id);
+  expect(await asked(id)).toContain('sonnet');
+
+  await box.turn(id, '/model opus');
+  expect(await shown(id)).toBe('Opus');
+  await client.call(SetModel, { id, model: 'haiku' });
+  await box.belay('restart', id);
+  expect(await asked(id)).toContain('haiku');
+
+  // A session with no choice of its own gets the model of the conversation that it resumes.
+  const { conversationId } = await box.session(id);
+  await box.belay('stop', id);
+  await box.belay('forget', id);
+  const other = await box.belay('new', '--resume', conversationId);
+  await client.call(GetContextUsage, { id: other });
+  expect(await shown(other)).toBe('Haiku');
+  expect(await asked(other)).toContain('haiku');
+});
+
+test('/rename names the session until the user does, and a command that claude lacks shows once', async ({ box }) => {
+  const id = await box.start('hello');
+  await box.waitFor(id, 'idle');
+  expect((await box.turn(id, '/rename Foo bar')).name).toBe('Foo bar');
+  await (await box.connect()).call(RenameSession, { id, name: 'Mine' });
+  box.disconnect();
+  await box.killSupervisor();
+
+  await box.turn(id, '/help');
+  await box.turn(id, '/help');
+  const { name } = await box.turn(id, 'bye');
+  expect(name).toBe('Mine');
+  const help = ['user: /help', expect.stringMatching(/^notice: \/help/)];
+  expect((await box.said(id)).slice(-7, -1)).toEqual([
+    expect.stringContaining('Foo bar'),
+    ...help,
+    ...help,
+    'user: bye',
+  ]);
+});
+
+test('work that is stopped, finished or interrupted says which', async ({ box }) => {
+  const client = await box.connect();
+  const view = (id) => client.call(WatchConversation, { id });
+  const says = (id, text) => until(async () => (await box.said(id)).includes(text));
+  const agent = { description: 'Job C', prompt: 'do c', subagent_type: 'general-purpose', run_in_background: true };
+  const hold = pauseAt(0);
+  box.model.script('do c', say('C ok', hold.before));
+  box.model.script('go', [bash('sleep 600', { run_in_background: true, description: 'Server' }), tool('Agent', agent)]);
+  const id = await box.start('go');
+  await until(() => box.journal(id).some(({ data }) => data.includes('"type":"result"')));
+  const server = (await view(id)).details.backgroundTasks.find(({ description }) => description === 'Server');
+  await client.call(StopTask, { id, taskId: server.id });
+  await says(id, 'notice: Stopped: Server');
+  hold.release();
+  await says(id, 'notice: Job C finished:\n\nC ok');
+
+  await box.waitFor(id, 'idle');
+  box.model.script('touch', bash('touch made'));
+  await box.belay('send', id, 'touch');
+  await box.waitFor(id, 'needs_input');
+  await box.belay('interrupt', id);
+  await box.waitFor(id, 'idle');
+  const call = (await view(id)).snapshot.items.findLast(({ kind }) => kind === 'tool');
+  expect(call.result).toEqual({ text: 'Interrupted.', isError: true, interrupted: true });
+});
