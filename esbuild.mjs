@@ -42,6 +42,7 @@ const builds = [
     ...shared,
     entryPoints: [
       ...['extension', 'cli', 'supervisor', 'keeper'].map((out) => ({ in: `src/${out}/main.ts`, out })),
+      { in: 'src/supervisor/starter.ts', out: 'starter' },
       { in: 'src/keeper/pty/pty-child.ts', out: 'pty-child' },
     ],
     outdir: dist,

@@ -1,9 +1,10 @@
+import { liveClaim } from '../ipc/generations';
 import { existsSync } from 'node:fs';
 import { pause } from '../ipc/timing';
 import { BelayError, hasCode } from '../protocol/errors';
 import type { Request } from '../protocol/request';
 import { Hello, type SupervisorInfo } from '../protocol/supervisor';
-import { connectToSupervisor, liveClaim, type ClientOptions, type Connection } from './connect';
+import { connectToSupervisor, type ClientOptions, type Connection } from './connect';
 
 /** Enough to outlast several supervisors dying in a row, and few enough to report one that never stays up. */
 const DELIVERY_ATTEMPTS = 8;

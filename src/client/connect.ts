@@ -1,14 +1,14 @@
 // Finds the supervisor, or starts one, or replaces one that is old or hung.
-import type { ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
 import { readText } from '../ipc/files';
 import { forkSupervisor } from '../ipc/fork';
-import { readClaim, type SupervisorClaim } from '../ipc/generations';
+import { liveClaim, type SupervisorClaim } from '../ipc/generations';
 import type { Home } from '../ipc/home';
 import type { Link } from '../ipc/link';
 import { isAlive, signalProcess } from '../ipc/processes';
 import { compareBuilds } from '../ipc/runtime';
 import { connect } from '../ipc/sockets';
-import { pollFor } from '../ipc/timing';
+import { pollFor, withDeadline } from '../ipc/timing';
 import { BelayError, hasCode, messageOf } from '../protocol/errors';
 import { SUPERVISOR_SILENCE_MS } from '../protocol/limits';
 import { Hello, Shutdown, type Build, type Introduction, type SupervisorInfo } from '../protocol/supervisor';
@@ -19,6 +19,8 @@ import { install, type Installation } from './install';
 const RETRY_MS = 10;
 /** Supervisors that die one after another are reported after this many. */
 const MAX_STARTS = 10;
+/** A starter gives up on a silent supervisor by itself, well before this. */
+const STARTER_MS = 2 * SUPERVISOR_SILENCE_MS;
 
 export interface ClientOptions extends Installation {
   introduce(): Introduction;
@@ -39,11 +41,6 @@ export async function connectToSupervisor(options: ClientOptions): Promise<Conne
     if (connection) return connection;
   }
   throw new BelayError(`Belay's supervisor keeps ending as it starts. Its log is ${home.supervisorLog}.`);
-}
-
-export async function liveClaim(home: Home): Promise<SupervisorClaim | undefined> {
-  const claim = readClaim(home);
-  return claim && (await isAlive(claim.process)) ? claim : undefined;
 }
 
 /** Undefined when the claim's owner ends before it is reached. */
@@ -85,29 +82,24 @@ async function greet(options: ClientOptions, claim: SupervisorClaim, newest: Bui
 
 /** Settles when some candidate has won, or ours has ended. Throws what ours said if it refused to start. */
 async function startSupervisor(home: Home, leave = currentCgroupPlan().is === 'leave'): Promise<void> {
-  const candidate = forkSupervisor(home, leave ? LEAVE_CGROUP : undefined);
-  const failure = await raceForClaim(home, candidate);
+  const starter = forkSupervisor(home, leave ? LEAVE_CGROUP : undefined);
+  const failure = await withDeadline(once(starter, 'exit'), STARTER_MS, 'it hangs').then(
+    ([code]) => (code ? lastErrorInLog(home) : undefined),
+    messageOf,
+  );
   if (failure === undefined) return;
+  starter.kill('SIGKILL');
   // A supervisor inside the service is better than none.
   if (leave) return startSupervisor(home, false);
-  throw new BelayError(`Belay's supervisor could not start (${failure}). Its log is ${home.supervisorLog}.`);
+  throw new BelayError(
+    `Belay's supervisor could not start (${failure}). ` +
+      `Read ${home.supervisorLog}, and if a file of Belay's is missing, delete ${home.runtime} and try again.`,
+  );
 }
 
-async function raceForClaim(home: Home, candidate: ChildProcess): Promise<string | undefined> {
-  const outcome: { ended?: boolean; failure?: string } = {};
-  candidate.once('error', (error) => Object.assign(outcome, { ended: true, failure: messageOf(error) }));
-  candidate.once('exit', (code) =>
-    Object.assign(outcome, { ended: true, failure: code ? lastLogLine(home) : undefined }),
-  );
-  const settled = await pollFor(
-    SUPERVISOR_SILENCE_MS,
-    RETRY_MS,
-    async () => outcome.ended ?? !!(await liveClaim(home)),
-  );
-  if (!settled) candidate.kill('SIGKILL');
-  return outcome.failure;
-}
-
-function lastLogLine(home: Home): string {
-  return readText(home.supervisorLog)?.trimEnd().split('\n').at(-1) ?? 'no message';
+/** Node's own crash report has the error above its stack. */
+function lastErrorInLog(home: Home): string {
+  const lines = readText(home.supervisorLog)?.trimEnd().split('\n') ?? [];
+  const crashed = lines.at(-1)?.startsWith('Node.js v');
+  return lines.findLast((line) => !crashed || /^\w*Error\b/.test(line)) ?? 'no message';
 }

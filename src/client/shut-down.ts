@@ -1,6 +1,7 @@
-import { readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ifExists, listFolder } from '../ipc/files';
+import { liveClaim } from '../ipc/generations';
 import type { Home } from '../ipc/home';
 import { isAlive } from '../ipc/processes';
 import { pollFor } from '../ipc/timing';
@@ -9,7 +10,6 @@ import { CALL_DEADLINE_MS } from '../protocol/limits';
 import { StopSession, WatchSessions } from '../protocol/sessions';
 import { Shutdown } from '../protocol/supervisor';
 import { isOutage, type Client } from './client';
-import { liveClaim } from './connect';
 import { removePathCommand } from './path-command';
 
 const LOOK_EVERY_MS = 10;
@@ -35,6 +35,8 @@ export async function stopAllSessions(client: Client): Promise<void> {
 
 /** Stops everything and removes Belay's programs. Its records go only with `deleteState`, and transcripts never. */
 export async function uninstall(client: Client, home: Home, deleteState: boolean): Promise<void> {
+  // It refuses a folder that is not Belay's.
+  if (existsSync(home.root)) home.prepare();
   if (home.hasSessions() || (await liveClaim(home))) await stopAllSessions(client);
   // With the launcher gone, open windows do not start the supervisor again.
   remove(home.launcher);
@@ -46,7 +48,7 @@ export async function uninstall(client: Client, home: Home, deleteState: boolean
   for (const folder of [home.sessions, home.logs, home.backups, home.run]) remove(folder);
   for (const name of listFolder(home.root)) if (name.startsWith('belay.db')) remove(join(home.root, name));
   for (const folder of [dirname(home.launcher), home.root])
-    if (ifExists(() => readdirSync(folder))?.length === 0) rmdirSync(folder);
+    if (ifExists(() => lstatSync(folder).isDirectory() && readdirSync(folder).length === 0)) rmdirSync(folder);
 }
 
 function remove(path: string): void {

@@ -40,9 +40,9 @@ export function fork(home: Home, script: string, options: ForkOptions = {}): Chi
   }
 }
 
-/** Starts a candidate from the newest copy. It exits at once if there is a supervisor already. */
+/** Starts a candidate from the newest copy. The child is only its starter, which ends when there is a supervisor. */
 export function forkSupervisor(home: Home, wrapper?: string[]): ChildProcess {
   const newest = listRuntimes(home).at(-1);
-  if (!newest) throw new BelayError(`There is no copy of Belay in ${home.runtime}. Open VS Code to restore it.`);
-  return fork(home, join(newest.folder, 'supervisor.js'), { wrapper });
+  if (!newest) throw new BelayError(`${home.runtime} has no whole copy of Belay. Delete that folder, and try again.`);
+  return fork(home, join(newest.folder, 'starter.js'), { wrapper });
 }

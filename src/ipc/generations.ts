@@ -4,6 +4,7 @@ import type { ProcessId } from '../protocol/keeper';
 import type { Build } from '../protocol/supervisor';
 import { listFolder, readJson } from './files';
 import type { Home } from './home';
+import { isAlive } from './processes';
 
 export interface SupervisorClaim {
   generation: number;
@@ -30,4 +31,9 @@ export function highestGeneration(home: Home): number {
 export function readClaim(home: Home, generation = highestGeneration(home)): SupervisorClaim | undefined {
   const claim = readJson(generationPath(home, generation)) as Partial<SupervisorClaim> | undefined;
   return claim?.process ? (claim as SupervisorClaim) : undefined;
+}
+
+export async function liveClaim(home: Home): Promise<SupervisorClaim | undefined> {
+  const claim = readClaim(home);
+  return claim && (await isAlive(claim.process)) ? claim : undefined;
 }

@@ -1,8 +1,17 @@
-import { chmodSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, statSync } from 'node:fs';
 import { homedir, hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import { BelayError, messageOf } from '../protocol/errors';
-import { createOnce, ifExists, listFolder, makePrivateFolder, PRIVATE_FOLDER, randomHex, readText } from './files';
+import {
+  createOnce,
+  ifExists,
+  isDraft,
+  listFolder,
+  makePrivateFolder,
+  PRIVATE_FOLDER,
+  randomHex,
+  readText,
+} from './files';
 
 /** Marks a folder such as /tmp, which must never be made private. */
 const STICKY_BIT = 0o1000;
@@ -19,6 +28,7 @@ export class Home {
   readonly supervisorLog: string;
   /** Exists from when the extension is uninstalled until a window connects. Nothing restarts by itself meanwhile. */
   readonly uninstalled: string;
+  private readonly tokenPath: string;
 
   constructor(readonly root: string) {
     this.database = join(root, 'belay.db');
@@ -29,6 +39,7 @@ export class Home {
     this.runtime = join(root, 'runtime');
     this.launcher = join(root, 'bin', process.platform === 'win32' ? 'belay.cmd' : 'belay');
     this.uninstalled = join(this.run, 'uninstalled');
+    this.tokenPath = join(this.run, 'token');
     this.supervisorLog = join(this.logs, 'supervisor.log');
   }
 
@@ -39,9 +50,11 @@ export class Home {
 
   prepare(): void {
     try {
+      this.checkOwn();
       if (ifExists(() => statSync(this.root).mode & STICKY_BIT)) throw new Error('it is shared with other users');
       for (const folder of [this.sessions, this.logs, this.run, this.runtime]) makePrivateFolder(folder);
       chmodSync(this.root, PRIVATE_FOLDER);
+      this.token();
     } catch (error) {
       throw new BelayError(
         `Belay cannot use its state folder ${this.root} (${messageOf(error)}). ` +
@@ -52,10 +65,9 @@ export class Home {
 
   /** The secret that both ends of every link prove. The first to need it makes it. */
   token(): string {
-    const path = join(this.run, 'token');
-    const token = readText(path);
+    const token = readText(this.tokenPath);
     if (token !== undefined) return token;
-    createOnce(path, randomHex(32));
+    createOnce(this.tokenPath, randomHex(32));
     return this.token();
   }
 
@@ -70,6 +82,15 @@ export class Home {
 
   runFolder(sessionId: string, runId: string): string {
     return join(this.sessions, sessionId, runId);
+  }
+
+  /** Belay prunes and removes its folders whole, so it must not take over ones of the same name. */
+  private checkOwn(): void {
+    const folders = [this.sessions, this.logs, this.backups, this.run, this.runtime];
+    const used = folders.find((folder) => !listFolder(folder).every(isDraft));
+    // Looked for second: another client may be setting the folder up right now, and it writes the token first.
+    if (used && !existsSync(this.tokenPath) && !existsSync(this.database))
+      throw new Error(`${used} has files that are not Belay's`);
   }
 }
 

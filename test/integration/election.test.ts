@@ -1,9 +1,11 @@
 import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { generationPath } from '../../src/ipc/generations';
 import { claimOf, homeOf, supervisorPids } from '../support/behind';
-import { isRunning } from '../support/cleanup.mjs';
+import { isRunning, processesOf } from '../support/cleanup.mjs';
 import { test } from '../support/fixtures';
+import { bash } from '../support/scripted-model.mjs';
 import { until } from '../support/until.mjs';
 
 /** Starts ten clients at once, and gives the one supervisor that they must all have got. */
@@ -57,4 +59,22 @@ test('a supervisor whose state folder was deleted ends, and leaves the new one i
   const fresh = await box.json('status');
   await until(() => !isRunning(old.pid));
   expect(await box.json('status')).toEqual(fresh);
+});
+
+test('ending the tool that started the supervisor ends no other session', async ({ box }) => {
+  const other = await box.belay('new');
+  const command = `until [ -e go ]; do sleep 0.1; done; "$BELAY_HOME/bin/belay" show ${other} --follow`;
+  box.model.script('watch', bash(command));
+  const watcher = await box.start('watch');
+  await box.waitFor(watcher, 'needs_input');
+  await box.belay('allow', watcher);
+  await box.belay('shutdown');
+  writeFileSync(join(box.project, 'go'), '');
+  await until(() => supervisorPids(box).length === 1);
+
+  await box.belay('restart', other);
+  const [supervisor, { pid }] = [await box.json('status'), await box.waitFor(other, 'idle')];
+  await until(() => !processesOf(box.root).some(({ text }) => text.includes('starter.js')));
+  await box.belay('stop', watcher);
+  expect([supervisor.pid, pid].map(isRunning)).toEqual([true, true]);
 });
