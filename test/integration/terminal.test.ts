@@ -158,3 +158,43 @@ test('a hook is silent and succeeds when it can reach nothing', async ({ box }) 
     });
   }
 });
+
+test('Ctrl-Z and the key of the agent view leave the session as it is, and Ctrl-J makes a new line', async ({
+  box,
+}) => {
+  const { id, screen } = await startTerminal(box);
+  const { conversationId } = await box.session(id);
+  for (const keys of ['\x1a', '\x1b[122;5u', '\x1b[27;5;122~', '\x1b[D']) screen.type(keys);
+  await screen.submit('still here');
+  expect(await screen.shows('You said: still here')).not.toMatch(/suspended|for agents/);
+  for (const keys of ['first', '\n']) screen.type(keys);
+  await screen.submit('second');
+  await until(() => box.model.requests.some(({ messages }) => messages.map(typedText).includes('first\nsecond')));
+  expect((await box.waitFor(id, 'idle')).conversationId).toBe(conversationId);
+});
+
+test('a prompt among the arguments is sent at the first start only', async ({ box }) => {
+  const id = await box.belay('new', '--kind', 'terminal', '--trust', '--', '--verbose', 'deploy');
+  await until(async () => (await box.said(id)).includes('assistant: You said: deploy'));
+  await box.belay('restart', id);
+  await box.waitFor(id, 'idle');
+  const screen = await view(box, id);
+  await screen.submit('and then');
+  await screen.shows('You said: and then');
+  await box.belay('move', id, '--to', 'direct');
+  await box.turn(id, 'last');
+  expect((await box.said(id)).filter((line) => line.startsWith('user'))).toEqual(
+    ['deploy', 'and then', 'last'].map((text) => `user: ${text}`),
+  );
+});
+
+test('with hooks turned off, a turn still shows, and can be interrupted', async ({ box }) => {
+  const held = pauseAt(1);
+  box.model.script('endless', say('never ending', held.before));
+  writeFileSync(join(box.makeFolder('home/.claude'), 'settings.json'), '{"disableAllHooks":true}');
+  const id = await box.belay('new', '--kind', 'terminal', '--trust', '--', 'endless');
+  await held.reached;
+  await box.waitFor(id, 'working');
+  await box.belay('interrupt', id);
+  await box.waitFor(id, 'running');
+});

@@ -39,7 +39,7 @@ class InteractiveWatcher extends TerminalWatcher {
   private screen = '';
 
   constructor(session: Session, run: Run, record: RunRecord) {
-    super(session, run);
+    super(session, run, record);
     this.monitor = new BridgeMonitor(session, run, record, () => this.review());
   }
 

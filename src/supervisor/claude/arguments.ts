@@ -23,7 +23,7 @@ const RESERVED: [RegExp, string][] = [
   [/^(--remote-control|--rc)$/, 'choose the kind "interactive"'],
   [/^(--permission-mode|--dangerously-skip-permissions)$/, "use Belay's own choice of permission mode"],
   [
-    /^(-p|--print|--(in|out)put-format|--permission-prompt-tool|--no-session-persistence|--bg|--background|--tmux)$/,
+    /^(--|-p|--print|--(in|out)put-format|--permission-prompt-tool|--no-session-persistence|--bg|--background|--tmux)$/,
     'leave it out',
   ],
 ];
@@ -34,6 +34,14 @@ export function checkExtraArgs(args: string[]): void {
     const advice = RESERVED.find(([pattern]) => pattern.test(flag))?.[1];
     if (advice) throw new BelayError(`Belay cannot pass ${flag} on to claude: ${advice}.`);
   }
+}
+
+/**
+ * A prompt among the arguments is for the first start only. Which word is one depends on every flag before it, but
+ * `claude` takes only the first, and ignores an empty one.
+ */
+export function withoutPrompt(args: string[]): string[] {
+  return args.some((arg) => !arg.startsWith('-')) ? ['', ...args] : args;
 }
 
 /** `--flag=value`, so that a value that starts with a dash is still a value. Nothing for no value. */

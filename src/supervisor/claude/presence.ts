@@ -11,6 +11,7 @@ export interface Presence {
   sessionId: string;
   cwd: string;
   name?: string;
+  startedAt?: number;
   status?: string;
   statusUpdatedAt?: number;
   /** On Linux, its start time in ticks. */

@@ -1,7 +1,7 @@
 // How the kinds that hold one conversation start or continue it.
 import { randomUUID } from 'node:crypto';
 import { BelayError } from '../../protocol/errors';
-import { option } from '../claude/arguments';
+import { option, withoutPrompt } from '../claude/arguments';
 import { findHolder } from '../claude/presence';
 import { findTranscript, lastMessage } from '../claude/transcript';
 import type { SessionRecord } from '../store/record';
@@ -22,9 +22,9 @@ export function conversationResource({ conversationIds }: SessionRecord): string
 }
 
 export async function planConversation({ record, program, settings }: Launch): Promise<ConversationPlan> {
+  const extra = [...settings.claudeArgs, ...record.args];
   const choices = [
-    ...settings.claudeArgs,
-    ...record.args,
+    ...(record.runs.length > 0 ? withoutPrompt(extra) : extra),
     ...option('--permission-mode', record.permissionMode),
     ...option('--model', record.model),
   ];

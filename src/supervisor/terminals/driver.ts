@@ -20,7 +20,7 @@ export const terminalDriver: Driver = {
   servesWithoutKeeper: false,
   resource: conversationResource,
   plan: planTerminal,
-  watch: (session, run) => new TerminalWatcher(session, run),
+  watch: (session, run, record) => new TerminalWatcher(session, run, record),
 };
 
 export async function planTerminal(launch: Launch): Promise<Plan> {
@@ -28,9 +28,11 @@ export async function planTerminal(launch: Launch): Promise<Plan> {
   await checkPtySupport();
   const { conversationIds, notice, ...conversation } = await planConversation(launch);
   const { args, settings } = takeSettings(conversation.args, record.cwd, statusHooks(home, address));
+  // The agent view, one arrow key away, would move the conversation to Claude Code's own background service.
+  const file = writeRunFile(launch, 'settings.json', JSON.stringify({ ...settings, disableAgentView: true }));
   return {
     // A file, since the user's own settings can hold what other users must not read in a process list.
-    args: [...option('--settings', writeRunFile(launch, 'settings.json', JSON.stringify(settings))), ...args],
+    args: [...option('--settings', file), ...args],
     variables: TERMINAL_VARIABLES,
     io: { is: 'pty', size: record.size ?? DEFAULT_SIZE },
     journalBytes: JOURNAL_BYTES,

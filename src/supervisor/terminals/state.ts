@@ -68,7 +68,9 @@ export function openPrompts({ requests }: TerminalState, presence: Presence | un
 
 /** Esc fires no hook, so the status file counts for more than the last hook does. */
 export function statusFrom({ latest }: TerminalState, presence: Presence | undefined, prompts: Prompt[]): LiveStatus {
-  if (!latest) return 'running';
   if (prompts.length > 0) return 'needs_input';
-  return (presence && statusOf(presence)) ?? STATUS_AFTER[latest.event] ?? 'running';
+  const own = presence && statusOf(presence);
+  // The user's settings may have turned hooks off, and a turn must not pass for a pause then.
+  if (!latest) return own && own !== 'idle' ? own : 'running';
+  return own ?? STATUS_AFTER[latest.event] ?? 'running';
 }

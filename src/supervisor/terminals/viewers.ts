@@ -1,6 +1,7 @@
 import type { Link } from '../../ipc/link';
 import { ReadScreen, Resize, TypeKeys, type ScreenUpdate } from '../../protocol/keeper';
 import type { TerminalSize } from '../../protocol/sessions';
+import { withoutSuspend } from '../claude/keys';
 import type { Run } from '../engine/run';
 
 export interface Viewer {
@@ -47,7 +48,7 @@ export class Viewers {
       this.lastTypedAt = Date.now();
     }
     // Both are sent before either is awaited, so that keys stay in order.
-    await Promise.all([this.resize(viewer), this.run.tell(TypeKeys, { keys })]);
+    await Promise.all([this.resize(viewer), this.run.tell(TypeKeys, { keys: withoutSuspend(keys) })]);
   }
 
   async resize(viewer: Viewer): Promise<void> {

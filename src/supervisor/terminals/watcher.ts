@@ -9,7 +9,7 @@ import type { Run } from '../engine/run';
 import type { Activity, Verdict, Watcher } from '../sessions/driver';
 import type { Session } from '../sessions/session';
 import { describeExit, failedToStart, STOPPED, withOutput } from '../sessions/verdicts';
-import type { EndReason } from '../store/record';
+import type { EndReason, RunRecord } from '../store/record';
 import { watchFolder } from '../watch-folder';
 import { fold, INITIAL_STATE, openPrompts, statusFrom } from './state';
 import { Viewers } from './viewers';
@@ -33,6 +33,7 @@ export class TerminalWatcher implements Watcher {
   constructor(
     protected readonly session: Session,
     protected readonly run: Run,
+    private readonly record: RunRecord,
   ) {
     this.viewers = new Viewers(run, (size) => (this.size = size));
   }
@@ -49,16 +50,17 @@ export class TerminalWatcher implements Watcher {
   caughtUp(): void {
     const { configDir } = this.session.record;
     const pid = this.state.latest?.pid ?? this.run.findAgent()?.pid;
-    // Before the first hook, a file under this pid may be one that a killed `claude` left behind.
-    if (!this.state.latest || pid === undefined) return;
+    if (pid === undefined) return;
     this.watching ??= watchFolder(
       presenceFolder(configDir),
       (name) => name === `${pid}.json`,
       () => this.caughtUp(),
     );
-    this.presence = readPresence(configDir, pid) ?? this.presence;
+    const presence = readPresence(configDir, pid);
+    // Before the first hook, a file under this pid may be one that a killed `claude` left behind.
+    if (presence && (this.state.latest || (presence.startedAt ?? 0) >= this.record.startedAt)) this.presence = presence;
     this.updatePrompts();
-    this.session.learn(this.state.firstWords, this.presence?.sessionId ?? this.state.latest.conversationId ?? null);
+    this.session.learn(this.state.firstWords, this.presence?.sessionId ?? this.state.latest?.conversationId ?? null);
     this.session.notify();
   }
 
