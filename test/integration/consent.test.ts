@@ -1,9 +1,10 @@
-import { lstatSync, mkdirSync, rmdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync, renameSync, rmdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { SetPermissionMode } from '../../src/protocol/direct';
 import { bridgeSpawns, playBridge } from '../support/bridges';
 import { test } from '../support/fixtures';
+import { makeRepository } from '../support/repository';
 import { bash } from '../support/scripted-model.mjs';
 
 const configOf = (box) => join(box.home, '.claude.json');
@@ -86,4 +87,34 @@ test('bypassPermissions needs the setting at every spawn and switch, and one con
   await expect(client.call(SetPermissionMode, request)).rejects.toMatchObject({ code: 'bypass-disabled' });
   expect((await box.run(['restart', id])).stderr).toContain('belay.allowBypassPermissions');
   expect((await box.session(id)).status).toBe('idle');
+});
+
+test('an error about the file quotes none of it, and a link to a missing file stays a link', async ({ box }) => {
+  writeFileSync(configOf(box), '{"password":hunter2}');
+  const { stdout } = await box.run(['doctor']);
+  expect([stdout.includes('was left alone'), stdout.includes('hunter')]).toEqual([true, false]);
+  rmSync(configOf(box));
+  symlinkSync(join(box.root, 'unmounted.json'), configOf(box));
+  expect((await newBridge(box, '--trust')).stderr).toContain('links to a file that is missing');
+  expect(lstatSync(configOf(box)).isSymbolicLink()).toBe(true);
+});
+
+test('trust goes where claude reads it, and a worktree has that of its repository', async ({ box }) => {
+  const older = join(box.makeFolder('home/.claude'), '.config.json');
+  renameSync(configOf(box), older);
+  makeRepository(box);
+  await box.waitFor(await box.belay('new', '--kind', 'terminal', '--trust'), 'idle');
+
+  const id = await box.belay('new', '--worktree');
+  await box.belay('move', id, '--to', 'terminal');
+  await box.waitFor(id, 'idle');
+  expect(box.read(older)).toContain('hasTrustDialogAccepted');
+});
+
+test('a running bridge refuses to pass for one with another mode', async ({ box }) => {
+  playBridge(box);
+  const id = await box.belay('new', '--kind', 'server', '--trust', '--permission-mode', 'acceptEdits');
+  expect((await newBridge(box, '--permission-mode', 'plan')).stderr).toContain('another permission mode');
+  expect((await newBridge(box, '--name', 'Renamed')).stdout.trim()).toBe(id);
+  expect(await box.session(id)).toMatchObject({ name: 'Renamed', permissionMode: 'acceptEdits' });
 });

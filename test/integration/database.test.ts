@@ -45,7 +45,7 @@ test('a migration is preceded by a snapshot, and one that fails changes nothing'
   await restoreState('state-1', box);
   const [home, before] = [homeOf(box), bytesOf(box)];
   expect(() => openDatabase(sql, home, [...MIGRATIONS, 'DELETE FROM sessions', 'NOT SQL'])).toThrow(
-    /could not be upgraded from schema 1 .*Nothing was changed/,
+    /could not be upgraded from schema 1 .*was not changed/,
   );
   expect([bytesOf(box), pathsUnder(home.backups)]).toEqual([before, []]);
 
@@ -63,7 +63,7 @@ test('a newer schema is refused and left as it is, while sessions keep running',
   change(box, 'PRAGMA user_version = 999');
   const newer = bytesOf(box);
   const { code, stderr } = await box.run(['ls']);
-  expect([code, stderr]).toEqual([1, expect.stringMatching(/newer Belay \(schema 999.*Nothing was changed/)]);
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/newer Belay \(schema 999.*was not changed/)]);
   expect(bytesOf(box)).toEqual(newer);
 
   writeFileSync(homeOf(box).database, own);

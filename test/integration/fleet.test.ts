@@ -1,29 +1,17 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { existsSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { followConversation } from '../../src/client/follow';
+import { GetCatalog } from '../../src/protocol/direct';
 import { ClaimNotification, EndIfUnused, ListExternal, MarkSeen, MeasureMemory } from '../../src/protocol/fleet';
-import { AnswerPrompt } from '../../src/protocol/sessions';
+import { AnswerPrompt, CreateSession } from '../../src/protocol/sessions';
 import { isRunning } from '../support/cleanup.mjs';
 import { test } from '../support/fixtures';
+import { makeRepository } from '../support/repository';
 import { PINNED_CLAUDE } from '../support/sandbox.mjs';
 import { bash, tool } from '../support/scripted-model.mjs';
 import { until } from '../support/until.mjs';
-
-function makeRepository(box) {
-  const git = (...args) =>
-    execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], {
-      cwd: box.project,
-      env: box.env,
-      encoding: 'utf8',
-    });
-  writeFileSync(join(box.project, '.gitignore'), '.env\n');
-  git('init', '--quiet');
-  git('add', '.');
-  git('commit', '--quiet', '-m', 'Start');
-  return git;
-}
 
 /** Has the session ask to write a file, by the given path, and gives the prompt. */
 async function askToWrite(box, id, path) {
@@ -178,4 +166,33 @@ test("memory covers a session's tools; another claude in the folder is listed, a
   expect(listed).toMatchObject([{ pid: foreign.pid, cwd: box.project }]);
   await box.belay('shutdown', '--all');
   expect(isRunning(foreign.pid)).toBe(true);
+});
+
+test('a message wakes a session under its own account, whoever sends it', async ({ box }) => {
+  const id = await box.start('hello');
+  await box.waitFor(id, 'idle');
+  await box.configure({ sleepAfterMinutes: 0.001 });
+  await box.waitFor(id, 'asleep');
+  // Signed out, `claude` could not reply.
+  const sendAsOther = (text) => box.run(['send', id, text], { env: { ANTHROPIC_AUTH_TOKEN: undefined } });
+  expect((await sendAsOther('again')).code).toBe(0);
+  await until(async () => (await box.said(id)).includes('assistant: You said: again'));
+
+  await box.waitFor(id, 'asleep');
+  await box.belay('shutdown');
+  expect((await sendAsOther('lost?')).stderr).toContain('another account');
+  expect((await (await box.connect()).call(GetCatalog, { id })).commands).not.toEqual([]);
+});
+
+test('a fork works where and as its original does, and the last of them takes the worktree along', async ({ box }) => {
+  makeRepository(box);
+  const id = await box.start('hello', '--worktree', '--permission-mode', 'acceptEdits');
+  const { cwd, conversationId } = await box.waitFor(id, 'idle');
+  const request = { kind: 'direct', folder: cwd, resume: conversationId, fork: true };
+  const fork = await (await box.connect()).call(CreateSession, request);
+  expect(await box.waitFor(fork.id, 'idle')).toMatchObject({ folder: box.project, cwd, permissionMode: 'acceptEdits' });
+  await box.belay('forget', id);
+  expect(existsSync(cwd)).toBe(true);
+  await box.belay('forget', fork.id);
+  expect(existsSync(cwd)).toBe(false);
 });

@@ -2,6 +2,7 @@ import { expect } from 'vitest';
 import { MoveSession } from '../../src/protocol/fleet';
 import { bridgeSpawns, linkOfSpawn, playBridge } from '../support/bridges';
 import { isRunning, processesOf } from '../support/cleanup.mjs';
+import { startStreaming, toldModel } from '../support/crashes';
 import { test } from '../support/fixtures';
 import { view } from '../support/screen';
 import { bash, pauseAt, say, typedText } from '../support/scripted-model.mjs';
@@ -42,6 +43,7 @@ test('direct, to terminal, and back: one conversation, one id, one agent at a ti
   await screen.submit('typed in the terminal');
   await screen.shows('You said: typed in the terminal');
   expect(heard(box)).toEqual(['said in the panel', 'typed in the terminal']);
+  expect([before.permissionMode, (await box.waitFor(id, 'idle')).permissionMode]).toEqual(['default', 'default']);
 
   await box.belay('move', id, '--to', 'direct');
   expect(await box.turn(id, 'back again')).toMatchObject({
@@ -88,7 +90,7 @@ test('--interrupt moves at once, and ends with the link; Stop calls a move off',
   for (const id of [moved, stopped]) await box.waitFor(id, 'needs_input');
   expect(await box.belay('move', moved, '--to', 'interactive', '--interrupt', '--trust')).toContain(linkOfSpawn(1));
 
-  const moving = box.run(['move', stopped, '--to', 'terminal']);
+  const moving = box.run(['move', stopped, '--to', 'terminal', '--trust']);
   await box.waitFor(stopped, ({ movingTo }) => movingTo);
   await box.belay('stop', stopped);
   expect(await moving).toMatchObject({ code: 1, stderr: expect.stringContaining('called off') });
@@ -130,4 +132,23 @@ test("a Server Mode bridge's conversation says what to stop, and continues here 
   await box.belay('stop', bridge);
   await box.turn(await box.belay('new', '--resume', conversationId), 'at the desk');
   expect(heard(box)).toEqual(['from the phone', 'at the desk']);
+});
+
+test('a move is refused where it would stop at the question of trust, or lose held work', async ({ box }) => {
+  await box.configure({ autoResume: false });
+  const { id, pid } = await startStreaming(box, 'cut off');
+  expect((await box.run(['move', id, '--to', 'terminal'])).stderr).toContain('--trust');
+  await box.belay('send', id, 'queued');
+  await (await box.connect()).call(MoveSession, { id, to: 'terminal', trust: true });
+
+  process.kill(pid, 'SIGKILL');
+  const stayed = await box.waitFor(id, ({ moveError }) => moveError);
+  expect(stayed).toMatchObject({
+    kind: 'direct',
+    movingTo: null,
+    moveError: expect.stringContaining('unfinished work'),
+  });
+  expect((await box.run(['move', id, '--to', 'terminal'])).stderr).toContain('unfinished work');
+  await box.belay('resume', id);
+  await until(() => toldModel(box, 'queued'));
 });

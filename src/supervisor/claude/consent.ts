@@ -1,11 +1,11 @@
 // Trust and Remote Control consent, which `claude` keeps in a file that it and the user both edit.
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { lock } from 'proper-lockfile';
-import { makePrivateFolder, readText, replaceFile } from '../../ipc/files';
+import { ifExists, makePrivateFolder, parseJson, readText, replaceFile } from '../../ipc/files';
 import { BelayError, messageOf } from '../../protocol/errors';
 import type { Environment } from '../../protocol/supervisor';
-import { homeOf } from './environment';
+import { configDirOf, homeOf } from './environment';
 
 /** As `claude` has it. The retries add up to a little more. */
 const LOCK = { stale: 10_000, realpath: false, retries: { retries: 60, minTimeout: 20, maxTimeout: 250 } };
@@ -24,6 +24,15 @@ export function checkConsent(environment: Environment, folder: string): void {
   if (needs.length === 0) return;
   throw new BelayError(
     `Remote Control needs you to ${needs.join(', and to ')}. Agree to that first (--trust on the command line).`,
+    'needs-trust',
+  );
+}
+
+/** An untrusted folder would stop a terminal's `claude` at a question. */
+export function checkTrust(environment: Environment, folder: string): void {
+  if (folderIsTrusted(environment, folder)) return;
+  throw new BelayError(
+    `A terminal needs you to trust the files in ${folder}. Agree to that first (--trust on the command line).`,
     'needs-trust',
   );
 }
@@ -56,32 +65,39 @@ export async function recordConsent(environment: Environment, folder: string, re
 }
 
 function configPath(environment: Environment, cwd: string): string {
+  // `claude` still prefers the place that its first versions used.
+  const older = join(configDirOf(environment, cwd), '.config.json');
+  if (existsSync(older)) return older;
   return join(resolve(cwd, environment.CLAUDE_CONFIG_DIR || homeOf(environment)), '.claude.json');
 }
 
 function readConfig(path: string): { text: string | undefined; config: Config } {
   const text = readText(path);
-  try {
-    // Trimming also takes off the byte order mark that some editors put first.
-    const config: unknown = JSON.parse(text?.trim() ?? '{}');
-    if (!isObject(config) || !isObject((config as Config).projects ?? {}))
-      throw new Error('it does not hold the usual object');
-    return { text, config };
-  } catch (error) {
-    throw new BelayError(
-      `${path} cannot be read (${messageOf(error)}), and was left alone. Repair it, then try again.`,
-    );
-  }
+  // Trimming also takes off the byte order mark that some editors put first.
+  const config = parseJson(text?.trim() ?? '{}');
+  const dangles = text === undefined && ifExists(() => lstatSync(path).isSymbolicLink());
+  if (!dangles && isObject(config) && isObject((config as Config).projects ?? {})) return { text, config };
+  // The parser's own message would quote the file, which holds secrets.
+  const fault = dangles ? 'links to a file that is missing' : 'is not the JSON that Claude Code writes';
+  throw new BelayError(`${path} ${fault}, and was left alone. Repair it, then try again.`);
 }
 
 function isObject(value: unknown): value is object {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** A plain subfolder inherits trust; a git repository inside a trusted folder does not. */
+/** A plain subfolder inherits trust, and a worktree its repository's; a repository inside a trusted folder does not. */
 function isTrusted(config: Config, folder: string): boolean {
   if (config.projects?.[keyOf(folder)]?.hasTrustDialogAccepted === true) return true;
-  return dirname(folder) !== folder && !existsSync(join(folder, '.git')) && isTrusted(config, dirname(folder));
+  const git = join(folder, '.git');
+  const from = existsSync(git) ? repositoryOfWorktree(git) : dirname(folder);
+  return from !== undefined && from !== folder && isTrusted(config, from);
+}
+
+function repositoryOfWorktree(git: string): string | undefined {
+  const link = statSync(git).isFile() ? readText(git) : undefined;
+  const repository = /^gitdir: (.+)[\\/]\.git[\\/]worktrees[\\/]/.exec(link ?? '')?.[1];
+  return repository && resolve(dirname(git), repository);
 }
 
 function keyOf(folder: string): string {

@@ -3,18 +3,23 @@ import { hasTerminal } from '../../common/kinds';
 import { KIND_LABELS } from '../../common/labels';
 import { BelayError, messageOf } from '../../protocol/errors';
 import type { MoveTarget } from '../../protocol/fleet';
+import { PERMISSION_MODES, type PermissionMode } from '../../protocol/session';
 import type { Environment } from '../../protocol/supervisor';
 import { askSignIn, foreseeRefusals } from '../claude/ask';
-import { recordConsent } from '../claude/consent';
+import { checkTrust, recordConsent } from '../claude/consent';
 import { scrub } from '../claude/environment';
 import { locateClaude } from '../claude/locate';
 import { checkLaunch } from '../sessions/launch';
 import type { Registry } from '../sessions/registry';
 import type { Session } from '../sessions/session';
+import { wakesOnMessage } from '../sessions/view';
+import type { SessionRecord } from '../store/record';
 import { checkPtySupport } from '../terminals/support';
 
 /** A terminal that has reported nothing for this long has not failed: it is asking its user something. */
 const QUIET_START_MS = 5_000;
+
+const HOLDS_WORK = 'The session has unfinished work, which a move would lose. Resume or stop it first.';
 
 /** The environment of the client that asked for each move. Another supervisor has only the session's own. */
 const askedWith = new WeakMap<Session, Environment>();
@@ -41,11 +46,13 @@ export async function requestMove(
     if (record.kind === to && !record.move) throw new BelayError(`Session ${record.id} is of kind ${to} already.`);
     if (record.move && record.kind === record.move.to)
       throw new BelayError(`Session ${record.id} is moving right now. Try again in a moment.`);
+    if (holdsWork(record)) throw new BelayError(HOLDS_WORK);
     if (hasTerminal(to)) await checkPtySupport();
     // Before trust, so that nobody is asked to agree to what cannot work.
     if (to === 'interactive') await checkRemoteControl(session, environment);
     if (trust) await recordConsent(environment, record.cwd, to === 'interactive');
     await checkLaunch(services, { ...record, kind: to }, environment);
+    if (to === 'terminal' && record.kind !== to) checkTrust(environment, record.cwd);
     askedWith.set(session, environment);
     await session.update({ move: record.kind === to ? undefined : { from: record.kind, to }, moveError: undefined });
   });
@@ -84,7 +91,7 @@ export function carryOutMoves(registry: Registry): void {
   }, QUIET_START_MS);
 }
 
-type Step = { is: 'leave' } | { is: 'arrived' } | { is: 'return'; why: string };
+type Step = { is: 'leave' } | { is: 'stay' } | { is: 'arrived' } | { is: 'return'; why: string };
 
 function nextStep(session: Session): Step | undefined {
   const {
@@ -95,6 +102,7 @@ function nextStep(session: Session): Step | undefined {
   const activity = phase.is === 'live' && phase.run.state === 'current' ? phase.watcher.activity() : undefined;
   if (!activity && (phase.is !== 'ended' || !environmentOf(session))) return undefined;
   if (kind === move.from) {
+    if (holdsWork(session.record)) return { is: 'stay' };
     // A turn that a crash cut off is continued first.
     const between = activity ? ['idle', 'running', 'error'].includes(activity.status) : outcome?.next.is !== 'restart';
     return between ? { is: 'leave' } : undefined;
@@ -103,6 +111,11 @@ function nextStep(session: Session): Step | undefined {
   if (kind === 'interactive' && activity.problem) return { is: 'return', why: activity.problem.error };
   const mayYetFail = activity.status === 'running' && Date.now() - (runs.at(-1)?.startedAt ?? 0) < QUIET_START_MS;
   return activity.status === 'starting' || mayYetFail ? undefined : { is: 'arrived' };
+}
+
+/** Only a Direct Session's next run takes up the messages that its last one left. */
+function holdsWork(record: SessionRecord): boolean {
+  return wakesOnMessage(record) && record.outcome?.next.is === 'held';
 }
 
 function environmentOf(session: Session): Environment | undefined {
@@ -115,6 +128,7 @@ async function advance(session: Session): Promise<void> {
   const step = nextStep(session);
   const { move } = session.record;
   if (!step || !move) return;
+  if (step.is === 'stay') return session.update({ move: undefined, moveError: HOLDS_WORK });
   if (step.is === 'arrived') {
     session.log(`Moved from ${KIND_LABELS[move.from]} to ${KIND_LABELS[move.to]}.`);
     return session.update({ move: undefined });
@@ -135,9 +149,14 @@ async function advance(session: Session): Promise<void> {
   );
 }
 
-async function relaunch(session: Session, changes: Partial<Session['record']>): Promise<void> {
+async function relaunch(session: Session, changes: Partial<SessionRecord>): Promise<void> {
   await session.end('move');
   const environment = environmentOf(session);
   if (!environment) throw new BelayError('Its environment was lost. Resume it, then try again.');
-  await session.launch(environment, { ...changes, deaths: 0 });
+  await session.launch(environment, { ...changes, permissionMode: modeToKeep(session.record), deaths: 0 });
+}
+
+/** Left to its default, `claude` asks first on pipes and not in a terminal. Bypassing stays with the user's settings. */
+function modeToKeep({ permissionMode, lastMode }: SessionRecord): PermissionMode | null {
+  return permissionMode ?? PERMISSION_MODES.find((mode) => mode === lastMode && mode !== 'bypassPermissions') ?? null;
 }

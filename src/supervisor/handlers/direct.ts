@@ -1,7 +1,9 @@
 import { checkMessageSize } from '../../common/messages';
+import { pollFor } from '../../ipc/timing';
 import type { Image } from '../../protocol/conversation';
 import * as requests from '../../protocol/direct';
 import { BelayError } from '../../protocol/errors';
+import type { Environment } from '../../protocol/supervisor';
 import { contentOf, messageInput } from '../claude/stream';
 import { DirectWatcher } from '../direct/watcher';
 import { checkMode } from '../sessions/launch';
@@ -10,8 +12,18 @@ import type { Session } from '../sessions/session';
 import { wakesOnMessage } from '../sessions/view';
 import type { HandlerContext } from './context';
 
+/** A message is durable by then, so this only bounds the wait for its frame. */
+const SHOWN_WITHIN_MS = 5_000;
+
 export function serveDirect({ peer, registry }: HandlerContext): void {
   const { link } = peer;
+
+  /** Whoever sends the message, it must not move the conversation to another account. */
+  const wakingEnvironment = (session: Session): Environment => {
+    const environment = session.environment ?? registry.restarts.borrow(session);
+    if (environment) return environment;
+    throw new BelayError('This session ran under another account than yours. Resume it first, which uses yours.');
+  };
 
   /** The running agent. A session that would wake for a message wakes for this too, unless that would start a turn. */
   const agentOf = async (id: string, forMessage = false): Promise<DirectWatcher> => {
@@ -19,7 +31,7 @@ export function serveDirect({ peer, registry }: HandlerContext): void {
     await session.known();
     return session.exclusively(async () => {
       const wakes = forMessage ? wakesOnMessage(session.record) : session.record.outcome?.next.is === 'message';
-      if (wakes && session.phase.is === 'ended') await session.launch(peer.environment, { deaths: 0 });
+      if (wakes && session.phase.is === 'ended') await session.launch(wakingEnvironment(session), { deaths: 0 });
       return liveAgent(session);
     });
   };
@@ -37,7 +49,9 @@ export function serveDirect({ peer, registry }: HandlerContext): void {
     if (repeated()) return;
     const agent = await agentOf(id, true);
     // The run that had it may have been found dead only now.
-    if (!repeated()) await agent.write(messageInput(messageId, contentOf(text, images)));
+    if (repeated() || !(await agent.write(messageInput(messageId, contentOf(text, images))))) return;
+    // A listing right after the acknowledgement must not show the session as it was before the message.
+    await pollFor(SHOWN_WITHIN_MS, 1, () => Promise.resolve(agent.direct.messageIds.includes(messageId)));
   });
 
   link.handle(requests.WithdrawMessage, async ({ id, messageId }) => {
@@ -69,7 +83,7 @@ export function serveDirect({ peer, registry }: HandlerContext): void {
   });
 
   link.handle(requests.GetCatalog, async ({ id }) => {
-    const { commands = [], models = [] } = await (await awakeAgentOf(id)).initialize();
+    const { commands = [], models = [] } = await (await agentOf(id)).initialize();
     return { commands, models };
   });
 

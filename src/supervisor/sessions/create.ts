@@ -1,10 +1,12 @@
 import { realpathSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { isBridge } from '../../common/kinds';
 import { randomHex } from '../../ipc/files';
 import { BelayError } from '../../protocol/errors';
 import type { NewSession } from '../../protocol/sessions';
 import type { Environment } from '../../protocol/supervisor';
+import { checkExtraArgs } from '../claude/arguments';
 import { recordConsent } from '../claude/consent';
 import { configDirOf } from '../claude/environment';
 import { firstWordsOf } from '../conversation/transcript-page';
@@ -24,7 +26,8 @@ export async function createSession(
 ): Promise<Session> {
   if (!isAbsolute(request.folder)) throw new BelayError(`"${request.folder}" is a relative path. Give the whole path.`);
   checkFolder(request.folder);
-  const record = newRecord(registry, request, environment);
+  checkExtraArgs(request.args ?? []);
+  const record = { ...newRecord(registry, request, environment), ...inherited(registry, request) };
   if (request.resume !== undefined) Object.assign(record, await continuing(record, request.resume, request.fork));
   if (!request.worktree) return start(registry, record, request, environment);
 
@@ -48,17 +51,7 @@ async function start(
   const bridge = registry
     .all()
     .find(({ record: other }) => record.kind === 'server' && other.kind === 'server' && other.folder === record.folder);
-  if (bridge) {
-    const { args, permissionMode, bypassConfirmed, configDir } = record;
-    await resume(bridge, environment, {
-      args,
-      permissionMode,
-      bypassConfirmed,
-      configDir,
-      name: record.name ?? bridge.record.name,
-    });
-    return bridge;
-  }
+  if (bridge) return reuse(bridge, record, environment);
 
   const session = registry.add(record);
   await session.exclusively(async () => {
@@ -73,6 +66,30 @@ async function start(
     }
   });
   return session;
+}
+
+async function reuse(bridge: Session, wanted: SessionRecord, environment: Environment): Promise<Session> {
+  const { args, permissionMode, bypassConfirmed, configDir, name } = wanted;
+  await resume(bridge, environment, { args, permissionMode, bypassConfirmed, configDir });
+  // One that was running already has kept its own choices.
+  const has = bridge.record;
+  const otherMode = permissionMode !== null && permissionMode !== (has.permissionMode ?? 'default');
+  if (otherMode || (args.length > 0 && !isDeepStrictEqual(args, has.args))) {
+    throw new BelayError(
+      `This folder's bridge, ${bridge.id}, is running with another permission mode or other arguments. Stop it first.`,
+    );
+  }
+  if (name) await bridge.update({ name });
+  return bridge;
+}
+
+/** A fork works where and as its original does. Bypassing permissions is confirmed for one session only. */
+function inherited(registry: Registry, { fork, resume, permissionMode }: NewSession): Partial<SessionRecord> {
+  const original = fork && registry.all().find(({ record }) => record.conversationIds.at(-1) === resume)?.record;
+  if (!original) return {};
+  const { folder, cwd, worktree, model, args } = original;
+  const mode = original.permissionMode === 'bypassPermissions' ? 'default' : original.permissionMode;
+  return { folder, cwd, worktree, model, args, permissionMode: permissionMode ?? mode };
 }
 
 function newRecord(registry: Registry, request: NewSession, environment: Environment): SessionRecord {

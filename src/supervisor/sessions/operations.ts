@@ -70,8 +70,10 @@ export async function running(session: Session): Promise<Attachment> {
   return session.phase;
 }
 
-export function notRunning({ id }: Session): BelayError {
-  return new BelayError(`Session ${id} is not running. Resume it first.`);
+export function notRunning({ record }: Session): BelayError {
+  const next =
+    record.outcome?.next.is === 'restart' ? 'It is about to restart; Stop calls that off.' : 'Resume it first.';
+  return new BelayError(`The session is not running. ${next}`);
 }
 
 /** Stopping a session that has ended calls off whatever would have started it again. */

@@ -233,7 +233,8 @@ export class Session {
 
   private async settle({ run, watcher }: Attachment): Promise<void> {
     const { runs } = this.record;
-    const edited = new Set([...(this.record.editedFiles ?? []), ...(watcher.activity().editedFiles ?? [])]);
+    const { editedFiles: edited = [], permissionMode: lastMode = this.record.lastMode } = watcher.activity();
+    const editedFiles = [...new Set([...(this.record.editedFiles ?? []), ...edited])].slice(-KEPT_EDITED_FILES);
     const concluded = await watcher.conclude(runs.at(-1)?.endedFor);
     this.environment ??= run.environment;
     await run.release();
@@ -244,7 +245,7 @@ export class Session {
     this.log(verdict.error ?? describeExit(run.exit));
     if (notice) this.log(notice, 'warning');
     const outcome = { ...verdict, at: Date.now(), exitCode: run.exit?.code ?? null };
-    const saved = this.update({ ...changes, runs: kept, outcome, editedFiles: [...edited].slice(-KEPT_EDITED_FILES) });
+    const saved = this.update({ ...changes, runs: kept, outcome, editedFiles, lastMode });
     this.conversation.reset();
     await saved;
     for (const { id } of runs.filter((old) => !kept.includes(old))) {

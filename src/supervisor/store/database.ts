@@ -25,8 +25,8 @@ export function openDatabase(sql: SqlJsStatic, home: Home, migrations = MIGRATIO
   }
   if (version > migrations.length) {
     throw new BelayError(
-      `${home.database} is from a newer Belay (schema ${version}; this one reads up to ${migrations.length}). ` +
-        'Nothing was changed. Update Belay.',
+      `${home.database} is from a newer Belay (schema ${version}; this one reads up to ${migrations.length}), ` +
+        'and was not changed. Update Belay.',
     );
   }
   if (version === migrations.length) return { database };
@@ -40,8 +40,8 @@ export function openDatabase(sql: SqlJsStatic, home: Home, migrations = MIGRATIO
     }
   } catch (error) {
     throw new BelayError(
-      `${home.database} could not be upgraded from schema ${version} (${messageOf(error)}). ` +
-        'Nothing was changed. Check for free disk space, or go back to the Belay you had.',
+      `${home.database} could not be upgraded from schema ${version} (${messageOf(error)}), ` +
+        `and was not changed. Check for free disk space, or install the Belay you had and delete ${home.runtime}.`,
     );
   }
   return { database };

@@ -43,6 +43,8 @@ export const SessionRecord = z.object({
 
   args: z.array(z.string()),
   permissionMode: z.nullable(z.enum(PERMISSION_MODES)),
+  /** What the last run was in, chosen or not. */
+  lastMode: z.optional(z.string()),
   bypassConfirmed: z.boolean(),
   model: z.nullable(z.string()),
   size: z.optional(TerminalSize),
