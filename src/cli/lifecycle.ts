@@ -1,12 +1,13 @@
 // Commands that start, list and end sessions.
 import { resolve } from 'node:path';
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { started } from '../client/waiting';
 import { formatEvents } from '../common/events';
 import { codePointLabel, oneLine, revealInvisible } from '../common/text';
 import { subjectOf } from '../common/tools';
 import { within } from '../ipc/timing';
 import { BelayError } from '../protocol/errors';
+import { MAX_NAME_LENGTH } from '../protocol/limits';
 import {
   KINDS,
   PERMISSION_MODES,
@@ -40,7 +41,7 @@ export function addLifecycleCommands(program: Command, claudeArgs: string[]): vo
     .usage('[options] [dir] [-- claude args]')
     .argument('[dir]', 'the folder to work in', '.')
     .addOption(new Option('--kind <kind>', 'where it is seen').choices(KINDS).default('direct'))
-    .option('--name <name>', 'instead of its first message')
+    .option('--name <name>', 'instead of its first message', parseName)
     .addOption(new Option('--permission-mode <mode>', 'when claude asks').choices(PERMISSION_MODES))
     .option('--resume <conversation>', 'continue a conversation of Claude Code')
     .option('--worktree', 'work in a new git worktree')
@@ -106,6 +107,11 @@ export function sessionCommand(program: Command, name: string, description: stri
 
 export function terminalSize(): requests.TerminalSize | undefined {
   return requests.TerminalSize.safeParse({ columns: process.stdout.columns, rows: process.stdout.rows }).data;
+}
+
+function parseName(name: string): string {
+  if (requests.Name.safeParse(name).success) return name;
+  throw new InvalidArgumentError(`A name has 1 to ${MAX_NAME_LENGTH} characters.`);
 }
 
 async function reportFailedStart(id: string): Promise<void> {

@@ -5,6 +5,7 @@ import { maskSecrets } from '../common/redact';
 import { plural, revealInvisible } from '../common/text';
 import { subjectOf } from '../common/tools';
 import type { Item, Page, QueuedMessage } from '../protocol/conversation';
+import type { Prompt } from '../protocol/session';
 import { GetSettings } from '../protocol/supervisor';
 import { client, findSession, print, printJson } from './context';
 import { sessionCommand } from './lifecycle';
@@ -27,7 +28,7 @@ export function addShowCommand(program: Command): void {
 }
 
 async function show(prefix: string, { json, follow }: { json?: boolean; follow?: boolean }): Promise<void> {
-  const { id } = await findSession(prefix);
+  const { id, prompts } = await findSession(prefix);
   const mask: Mask = (await client.deliver(GetSettings, {})).maskSecrets ? maskSecrets : (text) => text;
   const printer = json ? jsonLines(mask) : runningText(mask);
   let items: Items = new Map();
@@ -39,7 +40,8 @@ async function show(prefix: string, { json, follow }: { json?: boolean; follow?:
         ...[...items.values()].flatMap((item) => entryOf(item, mask) ?? []),
         ...(details?.queue ?? []).map(queued),
       ];
-      return json ? printJson(entries) : print(entries.map((entry) => `${heading(entry)}${entry.text}\n\n`).join(''));
+      if (json) return printJson(entries);
+      return print([...entries.map((entry) => `${heading(entry)}${entry.text}\n\n`), ...prompts.map(inFull)].join(''));
     }
     const touched = snapshot
       ? items.keys()
@@ -54,6 +56,14 @@ async function show(prefix: string, { json, follow }: { json?: boolean; follow?:
 function olderNotice({ older, turns }: Page): Item[] {
   const text = `The newest ${plural(turns, 'turn')} are shown. There are more before them, in Claude Code's transcript.`;
   return older ? [{ kind: 'notice', level: 'info', id: 'older', at: 0, text }] : [];
+}
+
+/** All that "belay allow" would allow, unmasked. */
+function inFull({ id, tool, input }: Prompt): string {
+  const fields = Object.entries(input).map(
+    ([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value, undefined, 2)}\n`,
+  );
+  return `── prompt ${id.slice(0, 8)}: ${tool}\n${revealInvisible(fields.join(''))}\n`;
 }
 
 function queued({ id, text }: QueuedMessage): Entry {

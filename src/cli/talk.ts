@@ -1,4 +1,5 @@
 // Commands that send to a session and answer its prompts.
+import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
 import { checkMessageSize } from '../common/messages';
@@ -13,6 +14,8 @@ const PROMPT_HELP = 'its id, or the start of it; needed only when several are op
 export function addTalkCommands(program: Command): void {
   sessionCommand(program, 'send', 'send a message to a Direct Session; returns once it is durable')
     .argument('<text>', 'the message, or - to read it from stdin')
+    // A message may start with a dash.
+    .passThroughOptions()
     .action(async (id: string, text: string) => {
       await client.deliver(SendMessage, {
         id,
@@ -40,7 +43,9 @@ async function readMessage(): Promise<string> {
     checkMessageSize((bytes += chunk.length));
     chunks.push(chunk);
   }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  const message = Buffer.concat(chunks);
+  if (!isUtf8(message)) throw new BelayError('The message is not UTF-8, and was not sent. Save or pipe it as UTF-8.');
+  return new TextDecoder().decode(message);
 }
 
 async function answer(prefix: string, promptPrefix: string | undefined, given: Answer): Promise<void> {
@@ -58,6 +63,9 @@ async function answer(prefix: string, promptPrefix: string | undefined, given: A
     throw new BelayError(
       `Session ${id} has ${matches.length} open prompts. Name one of ${matches.map((match) => match.id).join(', ')}.`,
     );
+  }
+  if (prompt.tool === 'AskUserQuestion' && given.behavior === 'allow') {
+    throw new BelayError('That prompt is a question. Answer it in the session, or with "belay deny --message".');
   }
   await client.call(AnswerPrompt, { id, promptId: prompt.id, answer: given });
 }

@@ -1,16 +1,20 @@
 // Checks an installation. What can be checked without a supervisor is, since that may be the fault.
+import { execFile } from 'node:child_process';
 import { statfsSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { promisify } from 'node:util';
 import { findingOf } from '../common/findings';
 import { redact } from '../common/redact';
 import type { Home } from '../ipc/home';
 import { findNode } from '../ipc/runtime';
 import { readText } from '../ipc/files';
 import { Diagnose, type Finding } from '../protocol/fleet';
-import { MAX_JOURNAL_BYTES, MIB } from '../protocol/limits';
+import { CALL_DEADLINE_MS, MAX_JOURNAL_BYTES, MIB } from '../protocol/limits';
 import { WatchSessions } from '../protocol/sessions';
 import { currentCgroupPlan, type CgroupPlan } from './cgroup';
 import type { Client } from './client';
+
+const OLDEST_NODE = 20;
 
 export interface Machine {
   platform: NodeJS.Platform;
@@ -26,7 +30,7 @@ export interface Machine {
 /** The findings are redacted, and safe to paste. */
 export async function runDoctor(client: Client, home: Home, folder: string | undefined): Promise<Finding[]> {
   const state = checkStateFolder(home);
-  const rest = state.verdict === 'failure' ? [] : await askSupervisor(client, folder);
+  const rest = state.verdict === 'failure' ? [] : [...(await askSupervisor(client, folder)), await checkNode(home)];
   const hide = (text: string): string => redact(text).replaceAll(homedir(), '~');
   return [state, ...rest, ...whatEndsSessions(thisMachine(home))].map((finding) => ({
     ...finding,
@@ -71,6 +75,17 @@ async function askSupervisor(client: Client, folder: string | undefined): Promis
   } catch (error) {
     return [findingOf(check, 'failure', error)];
   }
+}
+
+async function checkNode(home: Home): Promise<Finding> {
+  const check = 'Node.js';
+  const node = findNode(home);
+  const options = { env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' }, timeout: CALL_DEADLINE_MS, windowsHide: true };
+  const printed = await promisify(execFile)(node, ['--version'], options).catch(() => undefined);
+  const version = /^v(\d+)\.\S+/.exec(printed?.stdout ?? '');
+  if (version && Number(version[1]) >= OLDEST_NODE) return { check, verdict: 'ok', found: `${version[0]} at ${node}.` };
+  const found = `${node} is not Node.js ${OLDEST_NODE} or later.`;
+  return { check, verdict: 'failure', found, fix: 'Correct or clear the setting belay.nodePath.' };
 }
 
 export function whatEndsSessions({ platform, node, cgroup, wsl, container, killsAtLogout }: Machine): Finding[] {

@@ -105,18 +105,23 @@ function update(path: string, text: string, mode: number): void {
   });
 }
 
-/** The `belay` command for hooks and for PATH. An editor's Node acts as Node only with ELECTRON_RUN_AS_NODE. */
+/**
+ * The `belay` command for hooks and for PATH. An editor's Node acts as Node only with ELECTRON_RUN_AS_NODE.
+ * A user's BELAY_HOME counts, but not for a hook, whose keeper is in this home whatever the session's variables say.
+ */
 export function launcherScript(platform: NodeJS.Platform, home: string, node: string, cli: string): string {
   if (platform === 'win32') {
     const lines = ['@echo off', 'setlocal', 'chcp 65001 >nul', 'set ELECTRON_RUN_AS_NODE=1'];
-    lines.push(`set "BELAY_HOME=${cmdLiteral(home)}"`, `"${cmdLiteral(node)}" "${cmdLiteral(cli)}" %*`, '');
+    lines.push('if "%~1"=="hook" set BELAY_HOME=', `if not defined BELAY_HOME set "BELAY_HOME=${cmdLiteral(home)}"`);
+    lines.push(`"${cmdLiteral(node)}" "${cmdLiteral(cli)}" %*`, '');
     return lines.join('\r\n');
   }
   return [
     '#!/bin/sh',
     `node=${shellQuote(node)}`,
     '[ -x "$node" ] || node=node',
-    `ELECTRON_RUN_AS_NODE=1 BELAY_HOME=${shellQuote(home)} exec "$node" ${shellQuote(cli)} "$@"`,
+    `[ -n "$BELAY_HOME" ] && [ "$1" != hook ] || export BELAY_HOME=${shellQuote(home)}`,
+    `ELECTRON_RUN_AS_NODE=1 exec "$node" ${shellQuote(cli)} "$@"`,
     '',
   ].join('\n');
 }

@@ -7,7 +7,7 @@ import { KINDS, PERMISSION_MODES, type PermissionUpdate, type SessionView } from
 /** A session's id, or any unique prefix of it. */
 export const SessionRef = z.object({ id: z.string() });
 
-const Name = z.string().check(z.trim(), z.minLength(1), z.maxLength(MAX_NAME_LENGTH));
+export const Name = z.string().check(z.trim(), z.minLength(1), z.maxLength(MAX_NAME_LENGTH));
 
 export interface SessionUpdate {
   revision: number;

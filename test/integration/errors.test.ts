@@ -4,6 +4,7 @@ import { expect } from 'vitest';
 import { supervisorPids } from '../support/behind';
 import { isRunning, processesOf } from '../support/cleanup.mjs';
 import { test } from '../support/fixtures';
+import { tool } from '../support/scripted-model.mjs';
 
 const failure = (text) => ({ code: 1, stdout: '', stderr: expect.stringContaining(text) });
 
@@ -48,7 +49,15 @@ test('a claude that cannot be spawned says why', async ({ box }) => {
 });
 
 test('a mistake in use exits with 2 and starts nothing; help exits with 0', async ({ box }) => {
-  const mistakes = [[], ['nonsense'], ['send', 'id'], ['ls', '--bogus'], ['new', '--kind', 'x'], ['stop', 'a', 'b']];
+  const mistakes = [
+    [],
+    ['nonsense'],
+    ['send', 'id'],
+    ['ls', '--bogus'],
+    ['new', '--kind', 'x'],
+    ['stop', 'a', 'b'],
+    ['new', '--name', ' '],
+  ];
   for (const result of await Promise.all(mistakes.map((args) => box.run(args)))) {
     expect(result).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(/help/) });
   }
@@ -66,4 +75,29 @@ test('shutdown leaves sessions running; with --all it ends them, even with no su
   await box.belay('shutdown', '--all');
   expect([pid, keeperPid, ...supervisorPids(box)].filter(isRunning)).toEqual([]);
   expect(await box.session(id)).toMatchObject({ status: 'exited', error: null, restartAt: null });
+});
+
+test('a message may start with a dash, and must be UTF-8', async ({ box }) => {
+  const id = await box.start('- fix this');
+  expect(await box.run(['send', id, '-'], { input: Buffer.from('café', 'latin1') })).toEqual(failure('not UTF-8'));
+  await box.waitFor(id, 'idle');
+  expect(await box.said(id)).toEqual(['user: - fix this', 'assistant: You said: - fix this']);
+});
+
+test('show prints all that a prompt would allow, and allow does not pass for an answer to a question', async ({
+  box,
+}) => {
+  const options = ['A', 'B'].map((label) => ({ label, description: label }));
+  const questions = [{ question: 'Which?', header: 'Pick', multiSelect: false, options }];
+  box.model.script(
+    'go',
+    tool('Write', { file_path: join(box.project, 'a'), content: 'one\ntwo\u202e' }),
+    tool('AskUserQuestion', { questions }),
+  );
+  const id = await box.start('go');
+  await box.waitFor(id, 'needs_input');
+  expect(await box.belay('show', id)).toMatch(/── prompt \w+: Write\n.*content: one\ntwo<U\+202E>/s);
+  await box.belay('allow', id);
+  await box.waitFor(id, ({ prompts }) => prompts[0]?.tool === 'AskUserQuestion');
+  expect(await box.run(['allow', id])).toEqual(failure('is a question'));
 });

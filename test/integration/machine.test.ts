@@ -1,5 +1,5 @@
 // Doctor, and removing Belay.
-import { cpSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { SessionMirror } from '../../src/client/mirror';
@@ -51,7 +51,9 @@ test('Doctor finds nothing on a sound machine, and names each fault that is plan
     only(/^State folder: .*BELAY_HOME/),
   );
   writeFileSync(join(box.home, '.claude.json'), '{');
-  expect(await faults(box)).toContainEqual(expect.stringMatching(/^Trust: ~\/\.claude\.json cannot be read.*Repair/));
+  expect(await faults(box)).toContainEqual(expect.stringMatching(/^Trust: ~\/\.claude\.json is not the JSON.*Repair/));
+  writeFileSync(join(box.belayHome, 'runtime/node'), script(box, 'node', 'true'));
+  expect(await faults(box)).toContainEqual(expect.stringMatching(/^Node\.js: ~\/node is not.*belay\.nodePath/));
 });
 
 test('on a system with no PTY build, Doctor says so, and Direct Sessions still work', async ({ box }) => {
@@ -116,4 +118,38 @@ test('after the extension is uninstalled, nothing restarts until a window is bac
   await box.belay('resume', id);
   process.kill((await box.waitFor(id, 'ready')).pid, 'SIGKILL');
   await until(() => bridgeSpawns(box).length === 3);
+});
+
+test("a state folder with someone else's logs is neither used nor removed", async ({ box }) => {
+  const precious = join(box.makeFolder('state/logs'), 'precious.txt');
+  writeFileSync(precious, 'mine');
+  for (const command of [['ls'], ['uninstall', '--delete-state']])
+    expect((await box.run(command)).stderr).toMatch(/not Belay's.*BELAY_HOME/);
+  expect([box.read(precious), readdirSync(box.belayHome)]).toEqual(['mine', ['logs']]);
+});
+
+test('a state folder and a home that are reached through links work, and uninstall too', async ({ box }) => {
+  symlinkSync(box.makeFolder('real state'), box.belayHome);
+  symlinkSync(box.home, join(box.root, 'linked home'));
+  const id = await box.start('hello');
+  await box.waitFor(id, 'idle');
+  expect((await box.run(['restart', id], { env: { HOME: join(box.root, 'linked home') } })).stderr).toBe('');
+  await box.belay('uninstall', '--delete-state');
+  expect(readdirSync(box.belayHome)).toEqual([]);
+});
+
+test('a copy of Belay that lacks a file says which, and how to mend it', async ({ box }) => {
+  await box.belay('status');
+  await box.belay('shutdown');
+  const runtime = join(box.belayHome, 'runtime');
+  rmSync(
+    join(
+      runtime,
+      readdirSync(runtime).find((name) => name !== 'node'),
+      'supervisor.js',
+    ),
+  );
+  expect((await box.run(['ls'])).stderr).toMatch(/Cannot find module.*supervisor\.js.*delete .*runtime/);
+  rmSync(runtime, { recursive: true });
+  expect(await box.json('ls')).toEqual([]);
 });

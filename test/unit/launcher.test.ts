@@ -17,13 +17,17 @@ test.skipIf(process.platform === 'win32').for([
   writeFileSync(launcher, launcherScript('linux', home, node, cli), { mode: 0o700 });
   const output = execFileSync(launcher, ['a b', '', '*'], { env: { PATH }, encoding: 'utf8' });
   expect(JSON.parse(output)).toEqual([home, '1', 'a b', '', '*']);
+  const homeOf = (command) =>
+    JSON.parse(execFileSync(launcher, [command], { env: { PATH, BELAY_HOME: '/other' }, encoding: 'utf8' }))[0];
+  expect([homeOf('ls'), homeOf('hook')]).toEqual(['/other', home]);
 });
 
 test('the Windows launcher quotes its paths and keeps a percent sign literal', () => {
   const lines = launcherScript('win32', 'C:\\100% & é', 'C:\\VS Code\\Code.exe', 'C:\\100% & é\\cli.js').split('\r\n');
-  expect(lines.slice(-4)).toEqual([
+  expect(lines.slice(-5)).toEqual([
     'set ELECTRON_RUN_AS_NODE=1',
-    'set "BELAY_HOME=C:\\100%% & é"',
+    'if "%~1"=="hook" set BELAY_HOME=',
+    'if not defined BELAY_HOME set "BELAY_HOME=C:\\100%% & é"',
     '"C:\\VS Code\\Code.exe" "C:\\100%% & é\\cli.js" %*',
     '',
   ]);
