@@ -75,7 +75,8 @@ async function recover(home: Home, { generation }: SupervisorClaim): Promise<Reg
   if (setAside) {
     registry.board.warn(
       'damage',
-      `Belay's database was damaged, and is kept as ${setAside}. Sessions were found again from their keepers' files.`,
+      `Belay's database was damaged, and is kept as ${setAside}. Sessions were found again from their keepers' files. ` +
+        'Settings are at their defaults until a window connects. "belay shutdown" clears this warning.',
     );
   }
   const missing = unreadable.filter((id) => !registry.has(id));

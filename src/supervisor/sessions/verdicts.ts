@@ -27,7 +27,9 @@ export function keeperFailed(cause: unknown): Verdict {
 
 /** For a `claude` that gave up by itself before it was of any use. Starting it again unchanged would not help. */
 export function failedToStart(exit: Exit, output: string | undefined): Verdict {
-  const advice = 'Check its path and arguments, then resume the session.';
+  // In a terminal it also ends when the user declines to trust the folder.
+  const asked = exit.screen === undefined ? 'Check' : 'Unless you declined what it asked, check';
+  const advice = `${asked} its path and arguments, then resume the session.`;
   const error = withOutput(`${describeExit(exit)} It never got ready. ${advice}`, output);
   return { status: 'error', error, next: { is: 'nothing' } };
 }
