@@ -5,7 +5,7 @@ import { displayVariables } from '../../test/support/editor/find.mjs';
 import { Sandbox } from '../../test/support/sandbox.mjs';
 import { bash, blocksOf, say } from '../../test/support/scripted-model.mjs';
 
-export async function demoSetting(dist, why) {
+export async function demoScenario(dist, why) {
   const box = await Sandbox.create(dist);
   box.model.fallback = reply;
   return {

@@ -20,7 +20,7 @@ export function findSignedInClaude() {
   return status === 0 ? { claude } : { why: `${claude} is not signed in (\`claude auth login\` does that)` };
 }
 
-export function ownSetting(claude, folder) {
+export function ownScenario(claude, folder) {
   const root = join(CACHE, 'start');
   const state = join(root, 'state');
   return {
