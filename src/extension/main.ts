@@ -15,7 +15,7 @@ import { registerInbox } from './inbox/inbox';
 import { showError } from './messages';
 import { registerNotifications } from './notifications';
 import { rememberUse } from './removal';
-import { introduce, setting } from './settings';
+import { introduce, readSetting, warnOfInvalidSettings } from './settings';
 import { registerStatusBar } from './status-bar';
 import { registerTree } from './tree/tree';
 import { Views } from './views';
@@ -28,7 +28,7 @@ export function activate(extension: vscode.ExtensionContext): void {
     bundles: join(extension.extensionPath, 'dist'),
     introduce,
     get nodePath() {
-      return setting('nodePath', '');
+      return readSetting('nodePath');
     },
   };
   const client = new Client(options);
@@ -38,6 +38,14 @@ export function activate(extension: vscode.ExtensionContext): void {
   // The `belay` command or another window may have started the first session since.
   const lookForSessions = (): void => {
     if (mirror.state.is === 'off' && home.hasSessions() && existsSync(home.launcher)) mirror.start();
+  };
+  const applySettings = (change: vscode.ConfigurationChangeEvent): void => {
+    if (!change.affectsConfiguration('belay')) return;
+    warnOfInvalidSettings(change);
+    // A setting may be what kept this window from connecting.
+    if (mirror.state.is === 'failed') return mirror.start();
+    if (change.affectsConfiguration('belay.nodePath')) repair(options);
+    client.reintroduce().catch(showError);
   };
 
   extension.subscriptions.push(
@@ -54,20 +62,19 @@ export function activate(extension: vscode.ExtensionContext): void {
     ...registerMoveCommands(context, views),
     ...registerMachineCommands(context),
     vscode.window.onDidChangeWindowState(lookForSessions),
-    vscode.workspace.onDidChangeConfiguration((change) => {
-      if (change.affectsConfiguration('belay')) client.reintroduce().catch(showError);
-    }),
+    vscode.workspace.onDidChangeConfiguration(applySettings),
   );
   setImmediate(() => {
+    warnOfInvalidSettings();
     lookForSessions();
-    if (mirror.state.is === 'off' && existsSync(home.launcher)) repair(options);
+    if (mirror.state.is === 'off') repair(options);
   });
 }
 
-/** An update of the editor moves the Node that the `belay` command runs on, whether or not there are sessions. */
+/** Records the Node that Belay runs on, which an update of the editor moves. It sets up no machine that is unused. */
 function repair(installation: Installation): void {
   try {
-    install(installation);
+    if (existsSync(installation.home.launcher)) install(installation);
   } catch (error) {
     showError(error);
   }

@@ -1,6 +1,6 @@
 // What the extension tells the user outside its views.
 import * as vscode from 'vscode';
-import { BelayError, codeOf, messageOf, type ErrorCode } from '../protocol/errors';
+import { codeOf, messageOf, type ErrorCode } from '../protocol/errors';
 
 const BRIEFLY_MS = 4_000;
 const INSTALL_PAGE = 'https://code.claude.com/docs/en/setup';
@@ -54,14 +54,6 @@ export async function withProgress<Result>(work: Promise<Result>): Promise<Resul
 
 export async function confirm(question: string, detail: string, button: string): Promise<boolean> {
   return (await vscode.window.showWarningMessage(question, { modal: true, detail }, button)) === button;
-}
-
-/** Registers a command that only rows offer. The editor loses the row when its list changes at that very moment. */
-export function rowCommand(id: string, handler: (row: never) => unknown): vscode.Disposable {
-  return command(id, (row?: object) => {
-    if (!row) throw new BelayError('The list changed just then, so nothing was done. Try again.');
-    return handler(row as never);
-  });
 }
 
 /** Registers a command whose failure is shown with its remedy. */

@@ -1,18 +1,20 @@
 // Tells the user once, in the focused window, about sessions that are out of sight.
 import * as vscode from 'vscode';
+import type { SessionMirror } from '../client/mirror';
 import { oneLine } from '../common/text';
 import { ClaimNotification, MarkSeen } from '../protocol/fleet';
 import type { Attention, SessionView } from '../protocol/session';
 import type { Context } from './context';
 import { summaryOf } from './inbox/rows';
-import { withoutLinks } from './messages';
-import { changeSetting, setting } from './settings';
+import { showBriefly, withoutLinks } from './messages';
+import type { SettingName } from './setting-values';
+import { changeSetting, readSetting } from './settings';
 import type { Views } from './views';
 
 const DETAIL_LENGTH = 160;
 const SILENCE = 'Don’t Show Again';
 
-const KINDS: Record<Attention['about'], { setting: string; one: string; many: string }> = {
+const KINDS: Record<Attention['about'], { setting: SettingName; one: string; many: string }> = {
   needs_input: { setting: 'notify.needsInput', one: 'needs you', many: 'need you' },
   finished: { setting: 'notify.finished', one: 'has finished', many: 'have finished' },
   crashed: { setting: 'notify.crashed', one: 'has stopped unexpectedly', many: 'have stopped unexpectedly' },
@@ -42,6 +44,7 @@ export function registerNotifications({ client, mirror }: Context, views: Views)
     const claimed = (await Promise.all(claims)).flat();
     for (const about of Object.keys(KINDS) as Attention['about'][]) {
       void notify(
+        mirror,
         about,
         claimed.filter(({ attention }) => attention?.about === about),
       );
@@ -52,18 +55,22 @@ export function registerNotifications({ client, mirror }: Context, views: Views)
 }
 
 /** What piled up while no window had the focus comes as one notification. */
-async function notify(about: Attention['about'], sessions: SessionView[]): Promise<void> {
+async function notify(mirror: SessionMirror, about: Attention['about'], sessions: SessionView[]): Promise<void> {
   const kind = KINDS[about];
   const [first] = sessions;
-  if (!first || !setting<boolean>(kind.setting, true)) return;
+  if (!first || !readSetting(kind.setting)) return;
   const alone = sessions.length === 1;
   const text = alone
     ? `“${first.name}” ${kind.one}${detailOf(about, first)}`
     : `${sessions.length} sessions ${kind.many}.`;
   const show = about === 'finished' ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
   const choice = await show(withoutLinks(text), alone ? 'Open' : 'Show', SILENCE);
-  if (choice === SILENCE) await changeSetting(kind.setting, false);
-  else if (choice) await vscode.commands.executeCommand(alone ? 'belay.open' : 'belay.showSessions', first.id);
+  if (!choice) return;
+  if (choice === SILENCE) return changeSetting(kind.setting, false);
+  // An extension cannot take a notification back.
+  if (about === 'needs_input' && !sessions.some(({ id }) => mirror.sessions.get(id)?.status === 'needs_input'))
+    showBriefly('That has been answered already.');
+  await vscode.commands.executeCommand(alone ? 'belay.open' : 'belay.showSessions', first.id);
 }
 
 function detailOf(about: Attention['about'], { prompts: [prompt], error, cwd }: SessionView): string {

@@ -4,34 +4,44 @@ import { randomHex } from '../ipc/files';
 import type { SessionView } from '../protocol/session';
 import type { Context } from './context';
 
-const open = new Map<string, vscode.WebviewPanel>();
+/** Pages with a bridge's QR code. Each follows the link when the bridge restarts, and closes when it is no more. */
+export class QrCodes implements vscode.Disposable {
+  private readonly panels = new Map<string, vscode.WebviewPanel>();
 
-/** A page with a bridge's QR code, which follows the link when the bridge restarts, and closes when it is no more. */
-export function showQrCode({ mirror, extension }: Context, id: string): void {
-  const existing = open.get(id);
-  if (existing) return existing.reveal();
-  const panel = vscode.window.createWebviewPanel('belay.qrCode', 'QR Code', vscode.ViewColumn.Active, {
-    localResourceRoots: [],
-  });
-  panel.iconPath = vscode.Uri.joinPath(extension.extensionUri, 'media', 'icon.png');
-  let wasBridge = false;
-  let shown: string | null | undefined;
-  const render = async (): Promise<void> => {
-    const session = mirror.sessions.get(id);
-    if (!session || !isBridge(session.kind)) return wasBridge ? void panel.dispose() : undefined;
-    wasBridge = true;
-    if (session.link === shown) return;
-    shown = session.link;
-    const html = await pageOf(session);
-    if (open.get(id) === panel) panel.webview.html = html;
-  };
-  const following = mirror.onChange(() => void render());
-  open.set(id, panel);
-  panel.onDidDispose(() => {
-    open.delete(id);
-    following.dispose();
-  });
-  void render();
+  constructor(private readonly context: Context) {}
+
+  show(id: string): void {
+    const { mirror, extension } = this.context;
+    const existing = this.panels.get(id);
+    if (existing) return existing.reveal();
+    const panel = vscode.window.createWebviewPanel('belay.qrCode', 'QR Code', vscode.ViewColumn.Active, {
+      localResourceRoots: [],
+    });
+    panel.iconPath = vscode.Uri.joinPath(extension.extensionUri, 'media', 'icon.png');
+    let wasBridge = false;
+    let shown: string | null | undefined;
+    const render = async (): Promise<void> => {
+      const session = mirror.sessions.get(id);
+      if (!session || !isBridge(session.kind)) return wasBridge ? void panel.dispose() : undefined;
+      wasBridge = true;
+      if (session.link === shown) return;
+      shown = session.link;
+      const html = await pageOf(session);
+      if (this.panels.get(id) === panel) panel.webview.html = html;
+    };
+    const following = mirror.onChange(() => void render());
+    this.panels.set(id, panel);
+    panel.onDidDispose(() => {
+      this.panels.delete(id);
+      following.dispose();
+    });
+    void render();
+  }
+
+  /** A page that was left open would go on showing a link that may have changed. */
+  dispose(): void {
+    for (const panel of this.panels.values()) panel.dispose();
+  }
 }
 
 async function pageOf({ name, link }: SessionView): Promise<string> {

@@ -1,39 +1,63 @@
+// All of Belay's settings that could run something have machine scope, so a repository cannot set them.
 import * as vscode from 'vscode';
 import type { Environment, Introduction } from '../protocol/supervisor';
+import { openSetting } from './messages';
+import { isValid, SETTING_NAMES, valueOf, type SettingName, type SettingValue } from './setting-values';
 import { realPath } from './workspace';
 
-export const AUTO_START = 'server.autoStartFolders';
+const written = (name: SettingName): unknown => vscode.workspace.getConfiguration('belay').get(name);
 
-/** All of Belay's settings that could run something have machine scope, so a repository cannot set them. */
-export function setting<Value>(name: string, fallback: Value): Value {
-  return vscode.workspace.getConfiguration('belay').get(name, fallback);
+export function readSetting<Name extends SettingName>(name: Name): SettingValue<Name> {
+  return valueOf(name, written(name));
 }
 
-export function changeSetting(name: string, value: unknown): Thenable<void> {
+/** `readSetting` for a switch. */
+export function setting<Value extends boolean>(name: 'maskSecrets' | 'allowBypassPermissions', _default: Value): Value {
+  return readSetting(name) as Value;
+}
+
+export function changeSetting<Name extends SettingName>(name: Name, value: SettingValue<Name>): Thenable<void> {
   return vscode.workspace.getConfiguration('belay').update(name, value, vscode.ConfigurationTarget.Global);
 }
 
+/** Names each setting whose value is passed over; after a change, only those that changed. */
+export function warnOfInvalidSettings(change?: vscode.ConfigurationChangeEvent): void {
+  for (const name of SETTING_NAMES) {
+    const key = `belay.${name}`;
+    if (change?.affectsConfiguration(key) === false || isValid(name, written(name))) continue;
+    void vscode.window
+      .showWarningMessage(`The setting ${key} is not valid, so Belay uses its default.`, 'Open Setting')
+      .then((choice) => choice && openSetting(key));
+  }
+}
+
 export function startsWithFolder({ folder }: { folder: string }): boolean {
-  return setting<string[]>(AUTO_START, []).some((path) => realPath(path) === folder);
+  return readSetting('server.autoStartFolders').some((path) => realPath(path) === folder);
+}
+
+export function setStartsWithFolder({ folder }: { folder: string }, starts: boolean): Thenable<void> {
+  const others = readSetting('server.autoStartFolders').filter((path) => realPath(path) !== folder);
+  return changeSetting('server.autoStartFolders', starts ? [...others, folder] : others);
 }
 
 export function introduce(): Introduction {
-  const environment = { ...process.env, ...setting<Environment>('environment', {}) } as Environment;
-  const claudePath = setting<string>('claudePath', '');
+  const variables = Object.entries({ ...process.env, ...readSetting('environment') });
+  const environment = Object.fromEntries(variables.filter(([, value]) => value !== null)) as Environment;
+  const claudePath = readSetting('claudePath');
   if (claudePath) delete environment.BELAY_CLAUDE;
   const settings = {
     claudePath,
-    claudeArgs: setting('claudeArgs', undefined),
-    allowBypassPermissions: setting('allowBypassPermissions', undefined),
-    autoResume: setting('autoResume', undefined),
-    sleepAfterMinutes: setting('sleepAfterMinutes', undefined),
-    maskSecrets: setting('maskSecrets', undefined),
-    serverSpawnMode: setting('server.spawnMode', undefined),
-    serverCapacity: setting('server.capacity', undefined),
-    serverRecap: setting('server.recap', undefined),
-    logMaxMegabytes: setting('logs.maxMegabytes', undefined),
-    keepDays: setting('storage.keepDays', undefined),
-    keepMegabytes: setting('storage.keepMegabytes', undefined),
+    claudeArgs: readSetting('claudeArgs'),
+    allowBypassPermissions: readSetting('allowBypassPermissions'),
+    autoResume: readSetting('autoResume'),
+    sleepAfterMinutes: readSetting('sleepAfterMinutes'),
+    maskSecrets: readSetting('maskSecrets'),
+    serverSpawnMode: readSetting('server.spawnMode'),
+    serverCapacity: readSetting('server.capacity'),
+    serverRecap: readSetting('server.recap'),
+    logMaxMegabytes: readSetting('logs.maxMegabytes'),
+    keepDays: readSetting('storage.keepDays'),
+    keepMegabytes: readSetting('storage.keepMegabytes'),
   };
   return { environment, settings };
 }

@@ -7,17 +7,25 @@ import { messageOf } from '../protocol/errors';
 import type { SessionView } from '../protocol/session';
 import type { Context } from './context';
 
-const OPEN_TABS = 'openTerminals';
+const OPEN_TABS = 'terminalTabs';
 /** A pseudoterminal has no back-pressure, so it is fed no faster than the editor draws. */
 const CHARACTERS_PER_MS = 2_000;
 const FULL_RESET = '\x1bc\x1b[3J';
+/** A `claude` that is killed leaves the cursor inside its input box. */
+const TO_LAST_ROW = '\x1b[r\x1b[999H';
 const REPORT_FOCUS = '\x1b[?1004h';
 const [FOCUS_IN, FOCUS_OUT] = ['\x1b[I', '\x1b[O'];
+
+/** A tab to bring back: in that column of the editor area, or else in the bottom panel. */
+interface SavedTab {
+  id: string;
+  viewColumn?: vscode.ViewColumn;
+}
 
 /** This window's terminal tabs. Closing one only detaches, and those that were open come back after a reload. */
 export class Terminals implements vscode.Disposable {
   private readonly tabs = new Map<string, { terminal: vscode.Terminal; tab: Tab }>();
-  private toReopen: string[];
+  private toReopen: SavedTab[];
   private readonly owned: vscode.Disposable;
 
   constructor(
@@ -28,36 +36,52 @@ export class Terminals implements vscode.Disposable {
     this.owned = vscode.Disposable.from(
       context.mirror.onChange(() => this.follow()),
       vscode.window.onDidCloseTerminal((closed) => this.forget(closed)),
-      vscode.window.tabGroups.onDidChangeTabs(onVisibilityChange),
+      vscode.window.tabGroups.onDidChangeTabs(({ opened }) => {
+        // Not when one closes, as they all do at a reload. A terminal that goes to the panel takes the keyboard.
+        if (opened.some(({ input }) => input instanceof vscode.TabInputTerminal)) this.remember();
+        onVisibilityChange();
+      }),
     );
   }
 
-  open(session: SessionView, preserveFocus = false): void {
-    let entry = this.tabs.get(session.id);
-    if (!entry) {
-      const tab = new Tab(this.context, session, this.onVisibilityChange);
-      const options = { name: session.name, pty: tab, iconPath: new vscode.ThemeIcon('hubot'), isTransient: true };
-      this.tabs.set(session.id, (entry = { terminal: vscode.window.createTerminal(options), tab }));
-      this.remember();
-    }
-    entry.terminal.show(preserveFocus);
+  open(session: SessionView): void {
+    (this.tabs.get(session.id)?.terminal ?? this.create(session)).show();
   }
 
   /** The editor does not tell whether its bottom panel is open, so a terminal there counts while it has the keyboard. */
   isVisible(id: string): boolean {
     const entry = this.tabs.get(id);
-    return entry !== undefined && (entry.tab.focused || isInFrontOfItsGroup(entry.terminal));
+    return entry !== undefined && (entry.tab.focused || editorTabOf(entry.terminal)?.isActive === true);
   }
 
   dispose(): void {
     this.owned.dispose();
   }
 
+  private create(session: SessionView, viewColumn?: vscode.ViewColumn): vscode.Terminal {
+    const tab = new Tab(this.context, session, () => {
+      if (tab.focused) this.remember();
+      this.onVisibilityChange();
+    });
+    const terminal = vscode.window.createTerminal({
+      name: session.name,
+      pty: tab,
+      iconPath: new vscode.ThemeIcon('hubot'),
+      isTransient: true,
+      location: viewColumn && { viewColumn, preserveFocus: true },
+    });
+    this.tabs.set(session.id, { terminal, tab });
+    this.remember();
+    return terminal;
+  }
+
   private follow(): void {
     const { sessions, state } = this.context.mirror;
     if (state.is !== 'connected') return;
-    for (const session of this.toReopen.splice(0).map((id) => sessions.get(id)))
-      if (session?.live && hasTerminal(session.kind)) this.open(session, true);
+    for (const { id, viewColumn } of this.toReopen.splice(0)) {
+      const session = sessions.get(id);
+      if (session?.live && hasTerminal(session.kind) && !this.tabs.has(id)) this.create(session, viewColumn).show(true);
+    }
     for (const [id, { terminal, tab }] of this.tabs) {
       const session = sessions.get(id);
       // A move that fails brings the session back to its tab.
@@ -73,18 +97,20 @@ export class Terminals implements vscode.Disposable {
   }
 
   private remember(): void {
-    void this.context.extension.workspaceState.update(OPEN_TABS, [...this.tabs.keys()]);
+    const saved = [...this.tabs].map(([id, { terminal }]): SavedTab => ({
+      id,
+      viewColumn: editorTabOf(terminal)?.group.viewColumn,
+    }));
+    void this.context.extension.workspaceState.update(OPEN_TABS, saved);
   }
 }
 
 /** An editor tab tells only the name of its terminal, so one that shares its name cannot be told apart. */
-function isInFrontOfItsGroup({ name }: vscode.Terminal): boolean {
-  return (
-    vscode.window.terminals.filter((other) => other.name === name).length === 1 &&
-    vscode.window.tabGroups.all.some(
-      ({ activeTab }) => activeTab?.input instanceof vscode.TabInputTerminal && activeTab.label === name,
-    )
-  );
+function editorTabOf({ name }: vscode.Terminal): vscode.Tab | undefined {
+  if (vscode.window.terminals.filter((other) => other.name === name).length !== 1) return undefined;
+  return vscode.window.tabGroups.all
+    .flatMap(({ tabs }) => tabs)
+    .find(({ input, label }) => input instanceof vscode.TabInputTerminal && label === name);
 }
 
 /** One tab. It stays when its run ends, and shows the next run when there is one. */
@@ -163,7 +189,7 @@ class Tab implements vscode.Pseudoterminal {
   private finish(message: string): void {
     this.viewer = undefined;
     const text = revealControls(message).replaceAll('\n', '\r\n');
-    this.written.fire(`${RESET_MODES}${REPORT_FOCUS}\r\n\x1b[2m[${text}]\x1b[0m\r\n`);
+    this.written.fire(`${RESET_MODES}${REPORT_FOCUS}${TO_LAST_ROW}\r\n\x1b[2m[${text}]\x1b[0m\r\n`);
     if (this.session.live) this.attach();
   }
 }

@@ -77,9 +77,12 @@ test('a Server Mode bridge turns ready, and its link holds through a reload and 
   expect(await editor.notifications()).toEqual([]);
 });
 
-test('a bridge starts with its folder, and its conversation continues here', async ({ box, editor }) => {
+test('a bridge starts with its folder in its own mode, and its conversation continues here', async ({
+  box,
+  editor,
+}) => {
   playBridge(box, {}, { converse: 'from the phone' });
-  const id = await box.belay('new', '--kind', 'server', '--trust', '--name', BRIDGE);
+  const id = await box.belay('new', '--kind', 'server', '--trust', '--name', BRIDGE, '--permission-mode', 'plan');
   await box.waitFor(id, 'ready');
   await editor.open(box.project, { theme: 'light' });
   await editor.openView();
@@ -90,6 +93,11 @@ test('a bridge starts with its folder, and its conversation continues here', asy
   await editor.reload();
   await expect.poll(() => described(editor)).toEqual(['Ready · Server Mode', 'Idle']);
   expect([(await box.json('ls')).length, bridgeSpawns(box).length]).toEqual([1, 2]);
+  expect(bridgeSpawns(box)[1].args).toContain('--permission-mode=plan');
+  await editor.runCommand('Belay: Run Claude here');
+  await editor.pick(SERVER);
+  await editor.notification('serves this folder already (Permissions: Plan)').waitFor();
+  await editor.screenshot('bridge-already');
   await editor.pressOnRow(editor.treeRow(BRIDGE), 'Show QR Code');
   await expect.poll(() => scan(editor)).toBe(linkOfSpawn(2));
   await editor.screenshot('bridge-qr-light');
@@ -103,6 +111,12 @@ test('a bridge starts with its folder, and its conversation continues here', asy
 
   await editor.chooseFromMenu(BRIDGE, 'Don’t Start with Folder');
   await expect.poll(() => editor.menuOf(BRIDGE)).toContain('Start with Folder');
+
+  const automatic = () => editor.storedSetting('belay.server.autoStartFolders');
+  await editor.chooseFromMenu(BRIDGE, 'Start with Folder');
+  await expect.poll(automatic).toEqual([box.project]);
+  await editor.chooseFromMenu(BRIDGE, 'Forget');
+  await expect.poll(automatic).toEqual([]);
 });
 
 test('a refusal is told once, with its next step; a terminal without Remote Control stays usable', async ({

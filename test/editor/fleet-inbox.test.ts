@@ -64,6 +64,7 @@ test('three prompts from two windows are in both inboxes, and each answer reache
   for (const window of [editor, other]) {
     await window.pane(INBOX).getByText('Nothing needs you').waitFor();
     await expect.poll(() => window.badge()).toBe('');
+    expect(await window.page.getByRole('tab', { name: /waiting for you/ }).count()).toBe(0);
   }
   expect([box.read('log'), box.read(join(far, 'log')), box.model.requests.length]).toEqual(['a\n', 'b\n', 6]);
 });
@@ -112,7 +113,7 @@ test('Allow is only on a row that shows all it allows; a collision is named', as
   await expect
     .poll(() => editor.descriptionOf('Write shared.txt', INBOX))
     .toMatch(/^Also edited by “First” · .* · Second/);
-  await press(editor, 'Write shared.txt', 'Open');
+  await editor.treeRow('Write shared.txt', INBOX).locator('.label-name').click();
   await editor.prompt('Also edited by First').waitFor();
   await editor.screenshot('inbox-collision');
 });

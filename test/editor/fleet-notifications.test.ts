@@ -95,4 +95,15 @@ test('a prompt that was behind another is told when its turn comes; each kind ca
   await box.belay('send', id, 'Again');
   await box.waitFor(id, ({ attention }) => attention?.at > at && attention.told);
   expect(await editor.notifications()).toEqual([]);
+
+  box.model.script('Ask', bash('touch knot'));
+  await box.belay('send', id, 'Ask');
+  await editor.notification('touch knot').waitFor();
+  await box.belay('allow', id);
+  await expect.poll(() => editor.badge()).toBe('');
+  await editor.runCommand('Notifications: Show Notifications');
+  await Promise.all([
+    editor.page.locator('.part.statusbar').getByText('answered already').waitFor(),
+    editor.page.locator('.notifications-center').getByRole('button', { name: 'Open' }).click(),
+  ]);
 });

@@ -54,7 +54,7 @@ test('a worktree, memory and cost, an external claude, and Stop All', async ({ b
   await expect.poll(descriptions).toEqual(['Stopped · worktree', 'Stopped', 'External · Idle']);
   expect(isRunning(foreign.pid)).toBe(true);
 
-  await editor.pressOnRow(editor.treeRow('Apart'), 'Forget');
+  await editor.chooseFromMenu('Apart', 'Forget');
   await editor.notification('not committed').waitFor();
   expect(box.read(join(cwd, 'work.txt'))).toBe('precious');
 });

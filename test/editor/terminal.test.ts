@@ -65,8 +65,10 @@ test('a terminal outlives a reload, the supervisor and its own tab, and resumes 
   await editor.terminalShows('You said: again');
   expect(JSON.stringify(box.model.requests.at(-1).messages)).toContain('héllo');
 
-  await editor.chooseFromMenu('héllo', 'Stop');
+  await editor.chooseFromMenu('héllo', 'Kill');
   await editor.terminalShows('Press Enter to resume');
+  expect(await editor.terminalText()).toMatch(/\n\[claude has ended.*\]$/);
+  await editor.screenshot('terminal-killed');
   await editor.terminal().locator('textarea').press('Enter');
   await box.waitFor(id, 'idle');
   await editor.chooseFromMenu('héllo', 'Forget');
@@ -75,7 +77,7 @@ test('a terminal outlives a reload, the supervisor and its own tab, and resumes 
   expect(await editor.notifications()).toEqual([]);
 });
 
-test('a terminal notifies only while it is out of sight', async ({ box, editor }) => {
+test('a terminal notifies only while it is out of sight, and comes back where it was', async ({ box, editor }) => {
   const id = await box.belay('new', '--kind', 'terminal', '--trust', '--name', 'Rope');
   await box.waitFor(id, 'idle');
   await editor.open(box.project, { theme: 'light' });
@@ -113,6 +115,18 @@ test('a terminal notifies only while it is out of sight', async ({ box, editor }
   await finishAfter('beside', () => editor.treeRow('my projé').click());
   await seen();
   expect(await editor.notifications()).toEqual([]);
+
+  await editor.reload();
+  await editor.tab('Rope').waitFor();
+  await editor.terminalShows('over beside');
+  await editor.screenshot('terminal-in-editor');
+  await editor.tab('Rope').click();
+  await editor.runCommand('Terminal: Move Terminal into Panel');
+  await editor.tab('Rope').waitFor({ state: 'detached' });
+  await finishAfter('below', () => {});
+  await editor.reload();
+  await editor.terminalShows('over below');
+  expect(await editor.tab('Rope').count()).toBe(0);
 });
 
 test('bypassing permissions needs its setting, and a confirmation for each session', async ({ box, editor }) => {

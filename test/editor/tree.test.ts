@@ -1,11 +1,12 @@
 // The tree, the status bar, and what "Run Claude here" says when it cannot.
 import { spawn } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { symlinkSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { expect } from 'vitest';
 import { generationPath, readClaim } from '../../src/ipc/generations';
 import { Home } from '../../src/ipc/home';
 import { identify } from '../../src/ipc/processes';
+import { findNode } from '../../src/ipc/runtime';
 import { isRunning } from '../support/cleanup.mjs';
 import { test } from '../support/editor/fixtures';
 import { bash, pauseAt, say } from '../support/scripted-model.mjs';
@@ -91,12 +92,13 @@ test('the tree and the status bar follow a session from its start until it is fo
 test("another folder's session is in sight, and Open Folder goes there", async ({ box, editor }) => {
   const id = await box.belay('new', box.makeFolder('home/far away'), '--name', '$(bug) <b>Far</b>');
   await box.waitFor(id, 'idle');
+  await box.waitFor(await box.belay('new', box.makeFolder(join(relative(box.root, box.project), 'lib'))), 'idle');
   await editor.open(box.project, { theme: 'light' });
 
   await editor.statusItem().click();
   await expect
     .poll(() => outline(editor))
-    .toEqual(['my projé (No sessions)', 'far away (~)', '  $(bug) <b>Far</b> (Idle)']);
+    .toEqual(['my projé', '  New session (Idle · lib)', 'far away (~)', '  $(bug) <b>Far</b> (Idle)']);
   await editor.screenshot('tree-light');
   const menu = await editor.menuOf('my projé');
   expect(menu).toContain('Run Claude here');
@@ -104,7 +106,9 @@ test("another folder's session is in sight, and Open Folder goes there", async (
 
   const there = await editor.windowOpenedBy(() => editor.chooseFromMenu('far away', 'Open Folder'));
   await there.openView();
-  await expect.poll(() => outline(there)).toEqual(['far away', '  $(bug) <b>Far</b> (Idle)']);
+  await expect
+    .poll(() => outline(there))
+    .toEqual(['far away', '  $(bug) <b>Far</b> (Idle)', expect.stringMatching(/^lib /), '  New session (Idle)']);
 });
 
 test('an untrusted workspace can watch and stop a session, but start none', async ({ box, editor }) => {
@@ -130,9 +134,26 @@ test('an untrusted workspace can watch and stop a session, but start none', asyn
   expect((await box.session(id)).status).toBe('exited');
 });
 
-test('a missing claude is reported, with a button that opens its setting', async ({ box, editor }) => {
+test('a setting that is wrong is named, and counts as soon as it is corrected', async ({ box, editor }) => {
   const nowhere = join(box.root, 'nowhere/claude');
-  await editor.open(box.project, { settings: { 'belay.claudePath': nowhere }, theme: 'light' });
+  const settings = {
+    'belay.claudePath': nowhere,
+    'belay.nodePath': join(box.root, 'nowhere/node'),
+    'belay.sleepAfterMinutes': -1,
+    'belay.environment': { PORT: 3000, EDITOR: null },
+  };
+  await editor.open(box.project, { settings, theme: 'light' });
+  await editor.openView();
+  await expect.poll(() => editor.statusText()).toBe('Belay: disconnected');
+  await editor.screenshot('tree-settings');
+  expect(await editor.notifications()).toEqual([expect.stringContaining('belay.sleepAfterMinutes is not valid')]);
+
+  editor.configure({ 'belay.nodePath': '' });
+  await expect.poll(() => editor.statusText()).toBe('');
+  const node = join(box.makeFolder('own'), 'node');
+  symlinkSync(process.execPath, node);
+  editor.configure({ 'belay.nodePath': node });
+  await expect.poll(() => findNode(new Home(box.belayHome))).toBe(node);
 
   await editor.runCommand('Belay: Run Claude here');
   await editor.pick('Here in VS Code');

@@ -5,6 +5,7 @@ import { formatFindings, runDoctor } from '../../client/doctor';
 import { installPathCommand } from '../../client/path-command';
 import { stopAllSessions, uninstall } from '../../client/shut-down';
 import { plural } from '../../common/text';
+import { APPLIES } from '../applies';
 import type { Context } from '../context';
 import { command, confirm, showBriefly, withoutLinks, withProgress } from '../messages';
 import { workspaceFolders } from '../workspace';
@@ -28,10 +29,7 @@ export function registerMachineCommands(context: Context): vscode.Disposable[] {
     }),
 
     command('belay.stopAll', async () => {
-      mirror.start();
-      const running = (await currentSessions(context)).filter(
-        ({ live, restartAt }) => live || restartAt !== null,
-      ).length;
+      const running = (await currentSessions(context)).filter(APPLIES.stop).length;
       if (running === 0) return showBriefly('No session is running.');
       const detail = 'This stops the sessions of every window and folder on this machine. Each can be resumed.';
       if (await confirm(`Stop ${plural(running, 'session')}?`, detail, 'Stop All'))

@@ -1,73 +1,67 @@
 // Hand-off between the panel, a terminal and the phone.
 import * as vscode from 'vscode';
-import { moved } from '../../client/waiting';
-import { plural } from '../../common/text';
+import type { Client } from '../../client/client';
+import { moved, sessionWhen } from '../../client/waiting';
+import { oneLine, plural } from '../../common/text';
+import { WatchConversation } from '../../protocol/conversation';
 import { hasCode } from '../../protocol/errors';
 import { CancelMove, MoveSession, type MoveTarget } from '../../protocol/fleet';
 import type { SessionView } from '../../protocol/session';
 import { StopSession } from '../../protocol/sessions';
+import { APPLIES } from '../applies';
 import type { Context } from '../context';
-import { command, confirm, rowCommand, showError, withProgress } from '../messages';
-import { showQrCode } from '../qr-code';
+import { command, confirm, showError, withProgress } from '../messages';
+import { rowCommand } from '../row-view';
 import type { Node } from '../tree/rows';
 import type { Views } from '../views';
 import { requireTrust } from '../workspace';
-import { startSession, withAgreements } from './start';
+import { startSession, withAgreements, type Agreements } from './start';
 import { currentSessions, sessionCommand } from './target';
 
 const WAIT = 'When the Turn Ends';
 const INTERRUPT = 'Interrupt and Move Now';
-
-const COMMANDS: Record<MoveTarget, string> = {
-  direct: 'belay.continueHere',
-  terminal: 'belay.continueInTerminal',
-  interactive: 'belay.continueOnPhone',
-};
+const TASK_LENGTH = 80;
 
 export function registerMoveCommands(context: Context, views: Views): vscode.Disposable[] {
   const { client } = context;
-  const canMove =
-    (to: string) =>
-    ({ kind }: SessionView) =>
-      kind !== to && kind !== 'server';
 
   /** False when the user declines what the target needs. */
-  const request = async ({ id, cwd }: SessionView, to: MoveTarget, interrupt = false): Promise<boolean> =>
-    (await withAgreements(cwd, ({ trust }) => withProgress(client.call(MoveSession, { id, to, interrupt, trust })))) !==
-    undefined;
+  const request = async ({ id, cwd }: SessionView, to: MoveTarget, interrupt = false): Promise<boolean> => {
+    const attempt = ({ trust }: Agreements): Promise<unknown> =>
+      withProgress(client.call(MoveSession, { id, to, interrupt, trust }));
+    return (await withAgreements(cwd, attempt, to)) !== undefined;
+  };
 
-  const move = async (session: SessionView, to: MoveTarget): Promise<void> => {
+  const moveTo = (to: MoveTarget) => async (session: SessionView) => {
     requireTrust();
+    if (!(await mayEndTasks(client, [session]))) return;
     const busy = session.status === 'working' || session.status === 'needs_input';
     const question = `“${session.name}” is in the middle of a turn. When should it move?`;
-    const when = busy ? await vscode.window.showInformationMessage(question, { modal: true }, WAIT, INTERRUPT) : WAIT;
+    const options = { modal: true, detail: 'Any background tasks end when it moves.' };
+    const when = busy ? await vscode.window.showInformationMessage(question, options, WAIT, INTERRUPT) : WAIT;
     if (!when || !(await request(session, to, when === INTERRUPT))) return;
+    // It is shown before the move is over, since a `claude` that starts may have a question.
+    const isThere = ({ kind, live }: SessionView): boolean => kind === to && live;
+    const starting = await sessionWhen(client, session.id, (now) => isThere(now) || now.movingTo === null);
+    if (isThere(starting)) views.open(starting);
     const arrived = await moved(client, session.id, to).catch(unlessCalledOff);
-    if (!arrived) return;
-    views.open(arrived);
-    if (arrived.link) showQrCode(context, arrived.id);
+    if (arrived?.link) views.qrCodes.show(arrived.id);
   };
 
   return [
-    ...Object.entries(COMMANDS).map(([to, id]) =>
-      sessionCommand(context, id, canMove(to), (session) => move(session, to as MoveTarget)),
-    ),
-    sessionCommand(
-      context,
-      'belay.cancelMove',
-      ({ movingTo }) => movingTo !== null,
-      ({ id }) => client.deliver(CancelMove, { id }),
-    ),
+    sessionCommand(context, 'continueHere', moveTo('direct')),
+    sessionCommand(context, 'continueInTerminal', moveTo('terminal')),
+    sessionCommand(context, 'continueOnPhone', moveTo('interactive')),
+    sessionCommand(context, 'cancelMove', ({ id }) => client.deliver(CancelMove, { id })),
 
     command('belay.continueAllOnPhone', async () => {
       requireTrust();
-      context.mirror.start();
       const sessions = (await currentSessions(context)).filter(
-        (session) => canMove('interactive')(session) && (session.live || session.status === 'asleep'),
+        (session) => APPLIES.continueOnPhone(session) && (session.live || session.status === 'asleep'),
       );
       if (sessions.length === 0)
         return void vscode.window.showInformationMessage('There is no running session to move to your phone.');
-      if (!(await promptsAreShown(sessions))) return;
+      if (!(await promptsAreShown(sessions)) || !(await mayEndTasks(client, sessions))) return;
       let moving = 0;
       const declined = new Set<string>();
       for (const session of sessions) {
@@ -98,6 +92,18 @@ export function registerMoveCommands(context: Context, views: Views): vscode.Dis
 
 function unlessCalledOff(error: unknown): undefined {
   if (!hasCode(error, 'called-off')) throw error;
+}
+
+/** Background tasks end with the `claude` that started them. Only a Direct Session tells of its own. */
+async function mayEndTasks(client: Client, sessions: SessionView[]): Promise<boolean> {
+  const tasks: string[] = [];
+  for (const { id, name } of sessions.filter(({ kind, live }) => kind === 'direct' && live)) {
+    const { details } = await withProgress(client.deliver(WatchConversation, { id }));
+    for (const { description } of details?.backgroundTasks ?? [])
+      tasks.push(`${name}: ${oneLine(description, TASK_LENGTH)}`);
+  }
+  if (tasks.length === 0) return true;
+  return confirm(`Moving ends ${plural(tasks.length, 'background task')}.`, tasks.join('\n'), 'Move Anyway');
 }
 
 /** A session with an open prompt would wait here, out of the phone's reach. False when the user stays to answer. */

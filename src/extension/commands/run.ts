@@ -1,16 +1,17 @@
 // "Run Claude here": where, of which kind, and with which permissions.
 import { existsSync } from 'node:fs';
-import { basename, dirname, join, sep } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import { MODE_LABELS } from '../../common/labels';
-import { PERMISSION_MODES, type Kind, type PermissionMode } from '../../protocol/session';
+import { PERMISSION_MODES, type Kind, type PermissionMode, type SessionView } from '../../protocol/session';
 import type { Context } from '../context';
-import { command, confirm, withoutIcons } from '../messages';
-import { setting } from '../settings';
-import { shortPath } from '../tree/items';
-import type { ProjectNode } from '../tree/rows';
+import { command, confirm, withoutIcons, withoutLinks } from '../messages';
+import { isWithin, shortPath } from '../paths';
+import { readSetting } from '../settings';
+import { modeOf, type ProjectNode } from '../tree/rows';
 import type { Views } from '../views';
 import { realPath, requireTrust, workspaceFolders } from '../workspace';
+import { bridgeOf } from './bridges';
 import { startSession } from './start';
 
 const TITLE = 'Run Claude here';
@@ -66,6 +67,8 @@ export function registerRunCommands(context: Context, views: Views): vscode.Disp
       `Where do you want to work on ${place}?`,
     );
     if (kind?.value === 'worktree') return run(vscode.Uri.file(folder), true);
+    const bridge = kind?.value === 'server' ? await bridgeOf(context, folder) : undefined;
+    if (bridge?.live && bridge.status !== 'orphan') return pointTo(bridge);
     const mode = kind && (await choose(memory, 'lastMode', modeChoices(), 'What may Claude do without asking?'));
     if (!kind || !mode) return;
     const session = await startSession(context, views, {
@@ -82,6 +85,13 @@ export function registerRunCommands(context: Context, views: Views): vscode.Disp
     command('belay.run', (target?: vscode.Uri | ProjectNode) => run(target, false)),
     command('belay.runInWorktree', (target?: vscode.Uri | ProjectNode) => run(target, true)),
   ];
+}
+
+/** A folder has one bridge, and one that runs keeps its mode. */
+async function pointTo(bridge: SessionView): Promise<void> {
+  const news = `The bridge “${bridge.name}” serves this folder already (${modeOf(bridge)}). For another mode, stop it first.`;
+  void vscode.window.showInformationMessage(withoutLinks(news), 'Close');
+  await vscode.commands.executeCommand('belay.sessions.focus');
 }
 
 function isInRepository(folder: string): boolean {
@@ -123,16 +133,14 @@ async function chooseFolder(memory: vscode.Memento): Promise<string | undefined>
 
 /** Workspace Trust says nothing about a folder outside the workspace, so the first run in one asks. */
 async function mayRunIn(folder: string, memory: vscode.Memento): Promise<boolean> {
-  const trusted = [...workspaceFolders(), ...recentFolders(memory)].some((known) =>
-    (folder + sep).startsWith(known + sep),
-  );
+  const trusted = [...workspaceFolders(), ...recentFolders(memory)].some((known) => isWithin(known, folder));
   const detail = 'It is outside this workspace. Claude Code will read its settings, which can run programs.';
   return trusted || confirm(`Do you trust the files in ${folder}?`, detail, 'Trust and Run');
 }
 
 function modeChoices(): Choice<PermissionMode | undefined>[] {
   const modes = PERMISSION_MODES.filter(
-    (mode) => mode !== 'bypassPermissions' || setting('allowBypassPermissions', false),
+    (mode) => mode !== 'bypassPermissions' || readSetting('allowBypassPermissions'),
   );
   const own = {
     value: undefined,

@@ -6,16 +6,14 @@ import type { SessionView } from '../../protocol/session';
 import * as requests from '../../protocol/sessions';
 import { LocateClaude } from '../../protocol/supervisor';
 import type { Context } from '../context';
-import { command, confirm, rowCommand, showError, withoutLinks, withProgress } from '../messages';
-import { setting } from '../settings';
+import { command, confirm, showError, withoutLinks, withProgress } from '../messages';
+import { rowCommand } from '../row-view';
+import { readSetting, setStartsWithFolder, startsWithFolder } from '../settings';
 import type { ProjectNode } from '../tree/rows';
 import type { Views } from '../views';
 import { requireTrust } from '../workspace';
 import { reportStart } from './start';
 import { currentSessions, sessionCommand } from './target';
-
-const any = (): boolean => true;
-const live = (session: SessionView): boolean => session.live;
 
 export function registerSessionCommands(context: Context, views: Views): vscode.Disposable[] {
   const { client, mirror } = context;
@@ -29,41 +27,25 @@ export function registerSessionCommands(context: Context, views: Views): vscode.
     withProgress(client.call(request, { id: session.id }));
 
   return [
-    sessionCommand(context, 'belay.open', any, (session) => views.open(session)),
-    sessionCommand(context, 'belay.showLog', any, (session) => void views.showLog(session)),
-    sessionCommand(
-      context,
-      'belay.interrupt',
-      ({ status, kind }) => kind !== 'server' && /working|needs_input/.test(status),
-      end(requests.InterruptSession),
-    ),
-    sessionCommand(
-      context,
-      'belay.stop',
-      (session) => session.live || session.restartAt !== null,
-      end(requests.StopSession),
-    ),
-    sessionCommand(context, 'belay.kill', live, end(requests.KillSession)),
-    sessionCommand(
-      context,
-      'belay.resume',
-      (session) => !session.live || session.status === 'orphan',
-      start(requests.ResumeSession),
-    ),
-    sessionCommand(context, 'belay.restart', live, start(requests.RestartSession)),
+    sessionCommand(context, 'open', (session) => views.open(session)),
+    sessionCommand(context, 'showLog', (session) => void views.log.show(session)),
+    sessionCommand(context, 'interrupt', end(requests.InterruptSession)),
+    sessionCommand(context, 'stop', end(requests.StopSession)),
+    sessionCommand(context, 'kill', end(requests.KillSession)),
+    sessionCommand(context, 'resume', start(requests.ResumeSession)),
+    sessionCommand(context, 'restart', start(requests.RestartSession)),
 
-    sessionCommand(context, 'belay.forget', any, async (session) => {
+    sessionCommand(context, 'forget', async (session) => {
+      const question = `Forget the running session “${session.name}”?`;
       const detail = 'It is stopped first. Its conversation stays in Claude Code’s history.';
-      if (
-        !session.live ||
-        (await confirm(`Forget the running session “${session.name}”?`, detail, 'Stop and Forget'))
-      ) {
-        const { kept } = await withProgress(client.call(requests.ForgetSession, { id: session.id }));
-        if (kept) void vscode.window.showInformationMessage(withoutLinks(kept));
-      }
+      if (session.live && !(await confirm(question, detail, 'Stop and Forget'))) return;
+      const { kept } = await withProgress(client.call(requests.ForgetSession, { id: session.id }));
+      if (kept) void vscode.window.showInformationMessage(withoutLinks(kept));
+      // Or a new bridge would take its place, without the permission mode of this one.
+      if (session.kind === 'server' && startsWithFolder(session)) await setStartsWithFolder(session, false);
     }),
 
-    sessionCommand(context, 'belay.rename', any, async ({ id, name: value }) => {
+    sessionCommand(context, 'rename', async ({ id, name: value }) => {
       const validateInput = (text: string): string | undefined =>
         text.trim().length > MAX_NAME_LENGTH ? `A name can have up to ${MAX_NAME_LENGTH} characters.` : undefined;
       const name = await vscode.window.showInputBox({ title: 'Rename Session', value, validateInput });
@@ -88,7 +70,7 @@ export function registerSessionCommands(context: Context, views: Views): vscode.
 
     command('belay.signIn', async () => {
       const { command: shellPath, args } = await client.deliver(LocateClaude, {});
-      const env = setting('environment', {});
+      const env = readSetting('environment');
       vscode.window
         .createTerminal({ name: 'Sign in to Claude', shellPath, shellArgs: [...args, 'auth', 'login'], env })
         .show();

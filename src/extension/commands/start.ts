@@ -1,7 +1,7 @@
 // Starting a session, with the questions that only the supervisor knows are needed.
 import { started } from '../../client/waiting';
 import { BelayError, hasCode } from '../../protocol/errors';
-import type { SessionView } from '../../protocol/session';
+import type { Kind, SessionView } from '../../protocol/session';
 import { CreateSession, type NewSession } from '../../protocol/sessions';
 import type { Context } from '../context';
 import { confirm, showError } from '../messages';
@@ -20,9 +20,9 @@ export async function startSession(
 ): Promise<SessionView | undefined> {
   requireTrust();
   context.mirror.start();
-  const session = await withAgreements(request.folder, (agreed) =>
-    context.client.call(CreateSession, { ...request, ...agreed }),
-  );
+  const create = (agreed: Agreements): Promise<SessionView> =>
+    context.client.call(CreateSession, { ...request, ...agreed });
+  const session = await withAgreements(request.folder, create, request.kind);
   if (session && session.kind !== 'server') views.open(session);
   if (session) void reportStart(context, views, session.id);
   return session;
@@ -32,25 +32,34 @@ export async function startSession(
 export async function withAgreements<Result>(
   folder: string,
   attempt: (agreed: Agreements) => Promise<Result>,
-  agreed: Agreements = {},
+  kind?: Kind,
 ): Promise<Result | undefined> {
-  try {
-    return await attempt(agreed);
-  } catch (error) {
-    if (hasCode(error, 'needs-trust') && !agreed.trust) {
-      const detail =
-        `Anyone signed in to your Claude account will be able to run Claude Code in ${folder} from claude.ai or a phone. ` +
-        'Belay will record in .claude.json that you trust this folder and agree to Remote Control.';
-      if (!(await confirm('Use Remote Control in this folder?', detail, 'Trust and Continue'))) return undefined;
-      return withAgreements(folder, attempt, { ...agreed, trust: true });
+  for (const agreed: Agreements = {}; ;) {
+    try {
+      return await attempt(agreed);
+    } catch (error) {
+      if (hasCode(error, 'needs-trust') && !agreed.trust) {
+        agreed.trust = await (kind === 'terminal' ? askForTrust(folder) : askForRemoteControl(folder));
+        if (!agreed.trust) return undefined;
+      } else if (hasCode(error, 'needs-confirmation') && !agreed.confirmed) {
+        const detail = 'In this session Claude will run any command and change any file without asking.';
+        agreed.confirmed = await confirm('Bypass all permission prompts?', detail, 'Bypass Permissions');
+        if (!agreed.confirmed) return undefined;
+      } else throw error;
     }
-    if (hasCode(error, 'needs-confirmation') && !agreed.confirmed) {
-      const detail = 'In this session Claude will run any command and change any file without asking.';
-      if (!(await confirm('Bypass all permission prompts?', detail, 'Bypass Permissions'))) return undefined;
-      return withAgreements(folder, attempt, { ...agreed, confirmed: true });
-    }
-    throw error;
   }
+}
+
+function askForTrust(folder: string): Promise<boolean> {
+  const detail = `In a terminal, Claude Code runs only where it has been trusted. Belay will record in .claude.json that you trust ${folder}.`;
+  return confirm('Let Claude Code trust this folder?', detail, 'Trust and Continue');
+}
+
+function askForRemoteControl(folder: string): Promise<boolean> {
+  const detail =
+    `Anyone signed in to your Claude account will be able to run Claude Code in ${folder} from claude.ai or a phone. ` +
+    'Belay will record in .claude.json that you trust this folder and agree to Remote Control.';
+  return confirm('Use Remote Control in this folder?', detail, 'Trust and Continue');
 }
 
 /**

@@ -7,9 +7,9 @@ import { hasCode } from '../../protocol/errors';
 import { AnswerPrompt, type Answer } from '../../protocol/sessions';
 import { currentSessions } from '../commands/target';
 import type { Context } from '../context';
-import { command, rowCommand, showBriefly } from '../messages';
-import { treeItem } from '../tree/items';
-import { RowProvider } from '../tree/provider';
+import { command, showBriefly } from '../messages';
+import { RowProvider } from '../row-provider';
+import { openOnClick, rowCommand, treeItem } from '../row-view';
 import type { Views } from '../views';
 import { requireTrust } from '../workspace';
 import { fitsRow, inboxOf, summaryOf, waitedFor, type InboxRow } from './rows';
@@ -17,6 +17,7 @@ import { fitsRow, inboxOf, summaryOf, waitedFor, type InboxRow } from './rows';
 /** Waiting times are in minutes. */
 const CLOCK_MS = 30_000;
 const TOOLTIP_LENGTH = 2_000;
+const CLICK = { command: 'belay.inbox.click', title: 'Open' };
 
 /** "Needs you": every open prompt on this machine. */
 export function registerInbox(context: Context, views: Views): vscode.Disposable {
@@ -28,7 +29,8 @@ export function registerInbox(context: Context, views: Views): vscode.Disposable
 
   const refresh = (): void => {
     const rows = inboxOf(mirror.sessions.values());
-    view.badge = { value: rows.length, tooltip: `${plural(rows.length, 'prompt')} waiting for you` };
+    const value = rows.length;
+    view.badge = value > 0 ? { value, tooltip: `${plural(value, 'prompt')} waiting for you` } : undefined;
     provider.show(rows);
   };
   const clock = setInterval(refresh, CLOCK_MS);
@@ -45,12 +47,12 @@ export function registerInbox(context: Context, views: Views): vscode.Disposable
     view,
     { dispose: () => clearInterval(clock) },
     mirror.onChange(refresh),
+    openOnClick(CLICK, view),
     rowCommand('belay.allow', (row: InboxRow) =>
       fitsRow(row.prompt, row.session.cwd) ? answer(row, { behavior: 'allow' }) : views.open(row.session),
     ),
     rowCommand('belay.deny', (row: InboxRow) => answer(row, { behavior: 'deny' })),
     command('belay.nextPrompt', async () => {
-      mirror.start();
       const waiting = [...new Set(inboxOf(await currentSessions(context)).map(({ session }) => session))];
       const next = waiting[waiting.findIndex(({ id }) => id === visited) + 1] ?? waiting[0];
       visited = next?.id;
@@ -74,6 +76,6 @@ function itemOf({ session, prompt }: InboxRow): vscode.TreeItem {
     iconPath: new vscode.ThemeIcon(collision ? 'warning' : 'bell-dot', new vscode.ThemeColor('list.warningForeground')),
     contextValue: fitsRow(prompt, session.cwd) ? 'prompt fits' : 'prompt',
     accessibilityInformation: { label: `${label}, ${description}` },
-    command: { command: 'belay.open', title: 'Open', arguments: [session.id] },
+    command: CLICK,
   });
 }

@@ -1,19 +1,23 @@
-import { homedir } from 'node:os';
-import { basename, dirname, sep } from 'node:path';
+import { basename, dirname } from 'node:path';
 import * as vscode from 'vscode';
 import { STATUS_LABELS } from '../../common/labels';
 import type { SessionView, Status } from '../../protocol/session';
+import { traitsOf } from '../applies';
+import { shortPath } from '../paths';
+import { treeItem } from '../row-view';
 import { startsWithFolder } from '../settings';
-import { describeSession, sessionIcon, STATUS_ICONS, traitsOf, type Icon, type Node, type ProjectNode } from './rows';
+import { describeSession, sessionIcon, STATUS_ICONS, type Icon, type Node, type ProjectNode } from './rows';
 
 const { Expanded, None } = vscode.TreeItemCollapsibleState;
+
+export const CLICK = { command: 'belay.sessions.click', title: 'Open' };
 
 export function itemOf(node: Node): vscode.TreeItem {
   switch (node.is) {
     case 'project':
       return projectItem(node);
     case 'session':
-      return sessionItem(node.session);
+      return sessionItem(node.session, node.project);
     case 'conversation':
     case 'external': {
       const { pid, name, status } = node.conversation;
@@ -37,10 +41,6 @@ function themeIcon([icon, colour]: Icon): vscode.ThemeIcon {
   return new vscode.ThemeIcon(icon, colour === undefined ? undefined : new vscode.ThemeColor(colour));
 }
 
-export function shortPath(path: string): string {
-  return (path + sep).startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
-}
-
 function projectItem({ folder, inWorkspace, sessions, external }: ProjectNode): vscode.TreeItem {
   const empty = sessions.length + external.length === 0;
   return treeItem({
@@ -54,8 +54,8 @@ function projectItem({ folder, inWorkspace, sessions, external }: ProjectNode): 
   });
 }
 
-function sessionItem(session: SessionView): vscode.TreeItem {
-  const description = describeSession(session);
+function sessionItem(session: SessionView, project: string): vscode.TreeItem {
+  const description = describeSession(session, project);
   const serving = session.conversations.length > 0;
   return treeItem({
     // The editor keeps a row that it knows collapsed when that gains children.
@@ -64,12 +64,8 @@ function sessionItem(session: SessionView): vscode.TreeItem {
     description,
     iconPath: themeIcon(sessionIcon(session)),
     collapsibleState: serving ? Expanded : None,
-    contextValue: traitsOf(session) + (session.kind === 'server' && startsWithFolder(session) ? ' automatic' : ''),
+    contextValue: traitsOf(session, startsWithFolder(session)),
     accessibilityInformation: { label: `${session.name}, ${description}` },
-    command: { command: 'belay.open', title: 'Open', arguments: [session.id] },
+    command: CLICK,
   });
-}
-
-export function treeItem(fields: Partial<vscode.TreeItem>): vscode.TreeItem {
-  return Object.assign(new vscode.TreeItem(''), fields);
 }

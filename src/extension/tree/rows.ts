@@ -1,8 +1,8 @@
 // From sessions to the rows of the tree, with no VS Code in sight.
-import { sep } from 'node:path';
-import { hasTerminal, isBridge } from '../../common/kinds';
-import { KIND_LABELS, STATUS_LABELS } from '../../common/labels';
-import type { ServedConversation, SessionView, Status } from '../../protocol/session';
+import { relative } from 'node:path';
+import { KIND_LABELS, MODE_LABELS, STATUS_LABELS } from '../../common/labels';
+import { PERMISSION_MODES, type ServedConversation, type SessionView, type Status } from '../../protocol/session';
+import { isWithin } from '../paths';
 
 export interface ProjectNode {
   is: 'project';
@@ -14,7 +14,7 @@ export interface ProjectNode {
 
 export type Node =
   | ProjectNode
-  | { is: 'session'; session: SessionView }
+  | { is: 'session'; session: SessionView; project: string }
   | { is: 'conversation'; session: SessionView; conversation: ServedConversation }
   | { is: 'external'; conversation: ServedConversation };
 
@@ -42,19 +42,21 @@ export function projectsOf(
   workspace: string[],
   external: ServedConversation[],
 ): ProjectNode[] {
-  const others = [...new Set(sessions.map(({ folder }) => folder))].filter((folder) => !workspace.includes(folder));
-  const folders = [...workspace, ...others.sort()];
-  const nearest = folders.toSorted((a, b) => b.length - a.length);
-  const folderOf = ({ cwd }: ServedConversation): string | undefined =>
-    nearest.find((folder) => (cwd + sep).startsWith(folder + sep));
+  const projectOf = ({ folder }: SessionView): string => nearest(workspace, folder) ?? folder;
+  const folders = [...new Set([...workspace, ...sessions.map(projectOf).sort()])];
+  const folderOf = ({ cwd }: ServedConversation): string | undefined => nearest(folders, cwd);
   if (sessions.length === 0 && !external.some(folderOf)) return [];
   return folders.map((folder) => ({
     is: 'project',
     folder,
     inWorkspace: workspace.includes(folder),
-    sessions: sessions.filter((session) => session.folder === folder).reverse(),
+    sessions: sessions.filter((session) => projectOf(session) === folder).reverse(),
     external: external.filter((process) => folderOf(process) === folder),
   }));
+}
+
+function nearest(folders: string[], path: string): string | undefined {
+  return folders.filter((folder) => isWithin(folder, path)).sort((a, b) => b.length - a.length)[0];
 }
 
 export function childrenOf(node: Node): Node[] {
@@ -64,7 +66,7 @@ export function childrenOf(node: Node): Node[] {
   }
   if (node.is !== 'project') return [];
   return [
-    ...node.sessions.map((session): Node => ({ is: 'session', session })),
+    ...node.sessions.map((session): Node => ({ is: 'session', session, project: node.folder })),
     ...node.external.map((conversation): Node => ({ is: 'external', conversation })),
   ];
 }
@@ -80,7 +82,8 @@ function isUnseen({ attention, status }: SessionView): boolean {
   return attention?.about === 'finished' && (status === 'idle' || status === 'asleep');
 }
 
-export function describeSession(session: SessionView): string {
+/** `project` is the folder that it is listed under. */
+export function describeSession(session: SessionView, project = session.folder): string {
   const { status, kind, exitCode, heldBack, restartAt, live, error, movingTo } = session;
   const failed = exitCode !== null && (status === 'crashed' || status === 'error');
   return [
@@ -90,6 +93,7 @@ export function describeSession(session: SessionView): string {
     heldBack && 'waits for Resume',
     live && error && status !== 'error' && status !== 'orphan' && problemOf(session),
     kind !== 'direct' && KIND_LABELS[kind],
+    relative(project, session.folder),
     session.cwd !== session.folder && 'worktree',
   ]
     .filter(Boolean)
@@ -98,17 +102,11 @@ export function describeSession(session: SessionView): string {
 
 function problemOf({ errorCode, kind }: SessionView): string {
   if (errorCode === 'disk-full') return 'disk full';
-  return kind === 'interactive' ? 'Remote Control is off' : 'signed out';
+  if (kind === 'interactive') return 'Remote Control is off';
+  return errorCode === 'signed-out' ? 'signed out' : 'has a problem';
 }
 
-/** The words that package.json's menus match on. */
-export function traitsOf({ kind, live, link, status, restartAt, movingTo }: SessionView): string {
-  const traits = ['session', kind, live ? 'live' : 'ended', isBridge(kind) && 'bridge', hasTerminal(kind) && 'pty'];
-  traits.push(
-    link !== null && 'linked',
-    status === 'orphan' && 'orphan',
-    restartAt !== null && 'returning',
-    movingTo !== null && 'moving',
-  );
-  return traits.filter(Boolean).join(' ');
+export function modeOf({ permissionMode }: SessionView): string {
+  const known = PERMISSION_MODES.find((mode) => mode === permissionMode);
+  return `Permissions: ${known ? MODE_LABELS[known].label : (permissionMode ?? 'as in your Claude Code settings')}`;
 }

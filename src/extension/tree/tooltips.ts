@@ -3,7 +3,7 @@ import { KIND_LABELS, STATUS_LABELS } from '../../common/labels';
 import { plural } from '../../common/text';
 import { MIB } from '../../protocol/limits';
 import type { SessionView } from '../../protocol/session';
-import type { Node } from './rows';
+import { modeOf, type Node } from './rows';
 
 /** The sessions whose memory the row's tooltip gives. */
 export function sessionsOf(node: Node): SessionView[] {
@@ -25,7 +25,9 @@ function linesOf(node: Node, usage: string): (string | null)[] {
     case 'session': {
       const { id, name, kind, status, pid, cwd, error, moveError } = node.session;
       const facts = [KIND_LABELS[kind], STATUS_LABELS[status], `id ${id}`, pid !== null && `pid ${pid}`];
-      return [name, facts.filter(Boolean).join(' · '), usage, cwd, error, moveError];
+      // A panel and a terminal show their own mode.
+      const mode = kind === 'server' ? modeOf(node.session) : null;
+      return [name, facts.filter(Boolean).join(' · '), mode, usage, cwd, error, moveError];
     }
     case 'conversation':
     case 'external': {

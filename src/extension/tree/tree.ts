@@ -3,10 +3,11 @@ import type { LinkState } from '../../client/mirror';
 import { MeasureMemory } from '../../protocol/fleet';
 import type { Context } from '../context';
 import { wasRemoved } from '../removal';
+import { RowProvider } from '../row-provider';
+import { openOnClick } from '../row-view';
 import { workspaceFolders } from '../workspace';
 import { ExternalProcesses } from './external';
-import { itemOf } from './items';
-import { RowProvider } from './provider';
+import { CLICK, itemOf } from './items';
 import { childrenOf, projectsOf, type Node } from './rows';
 import { sessionsOf, tooltipOf } from './tooltips';
 
@@ -40,6 +41,7 @@ export function registerTree(context: Context): vscode.Disposable {
   return vscode.Disposable.from(
     view,
     external,
+    openOnClick(CLICK, view),
     view.onDidChangeVisibility(lookForExternal),
     mirror.onChange(refresh),
     vscode.workspace.onDidChangeWorkspaceFolders(refresh),

@@ -1,5 +1,5 @@
 // A real editor with the packaged extension, in a sandbox.
-import { cpSync, existsSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createLauncher } from './launchers.mjs';
 import { Profile, QUIET_SETTINGS } from './profile.mjs';
@@ -90,6 +90,12 @@ export class Editor extends Window {
   /** Changes settings. A running editor notices a moment later, so wait for the effect. */
   configure(settings) {
     this.profile.writeSettings(Object.assign(this.#settings, settings));
+  }
+
+  /** What the editor has saved for a setting. A remote window keeps those of the machine apart. */
+  storedSetting(key) {
+    const read = (scope) => JSON.parse(readFileSync(join(this.profile.userData, scope, 'settings.json'), 'utf8'));
+    return read('Machine')[key] ?? read('User')[key];
   }
 
   async setTheme(theme) {

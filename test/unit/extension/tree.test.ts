@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { childrenOf, describeSession, projectsOf, sessionIcon, traitsOf } from '../../../src/extension/tree/rows';
+import { childrenOf, describeSession, projectsOf, sessionIcon } from '../../../src/extension/tree/rows';
 import { tooltipOf } from '../../../src/extension/tree/tooltips';
 import { MIB } from '../../../src/protocol/limits';
 import { session } from './sessions';
@@ -20,6 +20,16 @@ test("the workspace's folders come first, and the newest session first in each",
   ]);
 });
 
+test('a session in a subfolder goes under the nearest folder of the workspace, and says where it is', () => {
+  const sessions = [join(app, 'lib'), inner, join(inner, 'src'), apple].map((folder) => session({ folder }));
+  const described = (project) => childrenOf(project).map((node) => describeSession(node.session, node.project));
+  expect(projectsOf(sessions, [app, inner], []).map(described)).toEqual([
+    ['Idle · lib'],
+    ['Idle · src', 'Idle'],
+    ['Idle'],
+  ]);
+});
+
 test('an external claude goes under the nearest folder, and one elsewhere leaves the welcome in place', () => {
   const external = [join(inner, 'src'), app, apple].map((cwd, pid) => ({ cwd, pid }));
   const pids = (project) => childrenOf(project).map(({ conversation }) => conversation.pid);
@@ -34,6 +44,8 @@ test.for([
   [{ status: 'crashed', heldBack: true }, 'Crashed · waits for Resume'],
   [{ kind: 'interactive', error: 'Why' }, 'Idle · Remote Control is off · Interactive Session'],
   [{ error: 'Why', errorCode: 'disk-full' }, 'Idle · disk full'],
+  [{ error: 'Why', errorCode: 'signed-out' }, 'Idle · signed out'],
+  [{ error: 'Why' }, 'Idle · has a problem'],
   [{ status: 'working', movingTo: 'terminal', cwd: '/elsewhere' }, 'Working · moving to Terminal · worktree'],
 ])('%j reads "%s"', ([fields, description]) => {
   expect(describeSession(session(fields))).toBe(description);
@@ -46,11 +58,10 @@ test('an idle session with news or a problem does not look at rest', () => {
   expect(icons).toEqual(['circle-large-outline', 'pass-filled', 'warning']);
 });
 
-test('a row has the traits that its menu depends on', () => {
-  expect(traitsOf(session({ kind: 'interactive', link: 'x' }))).toBe('session interactive live bridge pty linked');
-  expect(traitsOf(session({ kind: 'server', live: false, restartAt: 1 }))).toBe(
-    'session server ended bridge returning',
-  );
+test("a bridge's tooltip gives its permission mode", () => {
+  const modeOf = (permissionMode) =>
+    tooltipOf({ is: 'session', session: session({ kind: 'server', permissionMode }) }, 0).split('\n')[2];
+  expect(['plan', null].map(modeOf)).toEqual(['Permissions: Plan', 'Permissions: as in your Claude Code settings']);
 });
 
 test("a tooltip gives memory and cost where they are known, and a project's the totals", () => {

@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { Emitter } from '../../common/emitter';
+import { Emitter } from '../common/emitter';
 
 interface Row<Node> {
   node: Node;
