@@ -1,0 +1,11 @@
+/** The files that a path from a reply may mean. Claude often leaves out its folders, and prose cuts it at a space. */
+export function endingIn(files: string[], path: string): string[] {
+  const slashed = (text: string): string => text.replaceAll('\\', '/');
+  const tail = slashed(path).replace(/^\.\//, '');
+  return files.filter((file) => ['/', ' '].some((before) => slashed(file).endsWith(before + tail))).sort();
+}
+
+/** A pattern for files of that name in any folder. VS Code's patterns have no escapes. */
+export function patternFor(path: string): string {
+  return `**/*${path.replace(/^.*[\\/]/, '').replace(/[*[\]{},!]/g, '?')}`;
+}
