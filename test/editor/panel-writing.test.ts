@@ -31,6 +31,18 @@ test('the message box completes, recalls, queues and takes images and selections
   await editor.screenshot('panel/mention');
   await keyboard.press('Tab');
   expect(await draft()).toBe('日本\nread @src/parser.json ');
+  await keyboard.press('ControlOrMeta+z');
+  await expect.poll(draft).toBe('日本\nread @pars');
+
+  // Enter on a list that is a key behind waits for the next one, and does not send half a word.
+  await keyboard.press('ControlOrMeta+End');
+  await keyboard.type('e');
+  await panel.getByRole('option', { name: 'parser.json' }).waitFor();
+  const supervisor = await box.json('status');
+  process.kill(supervisor.pid, 'SIGSTOP');
+  await keyboard.type('r\n');
+  process.kill(supervisor.pid, 'SIGCONT');
+  await expect.poll(draft).toBe('日本\nread @src/parser.json ');
   await keyboard.press('Enter');
   await finished(editor, 'You said:');
   expect(await said(editor)).toEqual(['日本\nread @src/parser.json']);
@@ -50,9 +62,10 @@ test('the message box completes, recalls, queues and takes images and selections
     transfer.items.add(new File([bytes], 'a.png', { type: 'image/png' }));
     element.dispatchEvent(new ClipboardEvent('paste', { clipboardData: transfer, bubbles: true }));
     transfer.items.add(new File(['text'], 'notes.pdf', { type: 'application/pdf' }));
+    transfer.items.add(new File(['text'], 'broken.png', { type: 'image/png' }));
     element.dispatchEvent(new DragEvent('drop', { dataTransfer: transfer, bubbles: true }));
   }, data);
-  await panel.getByText('notes.pdf is not a PNG').waitFor();
+  await panel.getByText(/notes\.pdf is not a PNG.*broken\.png is damaged/).waitFor();
   await button(panel, 'Remove image 2').waitFor();
   await editor.screenshot('panel/images');
   await input.press('Enter');
@@ -90,7 +103,8 @@ test('the message box completes, recalls, queues and takes images and selections
   expect((await said(editor)).slice(-4)).toEqual(['slow', 'slower', 'm1', 'm2']);
 
   // The model and the mode outlast a stop, after which a message resumes the session.
-  await panel.getByRole('button', { name: /^Model:/ }).click();
+  await button(panel, 'Model: Opus').click();
+  await editor.quickPickItem(/^Opus/).getByText('current').waitFor();
   await editor.pick(/^Haiku/);
   await panel.getByRole('button', { name: /^Model: Haiku/ }).waitFor();
   await button(panel, 'Permission mode: Ask first').click();
@@ -121,9 +135,9 @@ test('the message box completes, recalls, queues and takes images and selections
   expect(before).toBeGreaterThan(0);
   expect(await cost()).toBeGreaterThanOrEqual(before);
 
-  // `path:line` opens the file there, and its selection and its problem come back as text.
-  await turn(editor, 'see src/parser.json:3');
-  await log(editor).getByRole('link', { name: 'src/parser.json:3' }).last().click();
+  // `path:line` finds the file, opens it there, and its selection and its problem come back as text.
+  await turn(editor, 'see parser.json:3');
+  await log(editor).getByRole('link', { name: 'parser.json:3' }).last().click();
   await editor.page.locator('.statusbar-item', { hasText: 'Ln 3, Col 1' }).waitFor();
   await keyboard.press('Shift+ArrowDown');
   await keyboard.press('Shift+ArrowDown');

@@ -14,12 +14,24 @@ export async function attach(files: File[]): Promise<void> {
       problems.push(`${file.name} is not a PNG, JPEG, GIF or WebP image. Mention other files with @.`);
     } else if (used + (file.size * 4) / 3 > MAX_MESSAGE_BYTES) {
       problems.push(`${file.name} would make this message larger than ${MAX_MESSAGE_BYTES / MIB} MB.`);
+    } else if (!(await isReadable(file))) {
+      problems.push(`${file.name} is damaged, or is not an image.`);
     } else {
       const data = await base64Of(file);
       draft.patch({ images: [...draft.value.images, { mediaType, data }] });
     }
   }
   if (problems.length > 0) throw new Error(problems.join(' '));
+}
+
+function isReadable(image: File): Promise<boolean> {
+  return createImageBitmap(image).then(
+    (bitmap) => {
+      bitmap.close();
+      return true;
+    },
+    () => false,
+  );
 }
 
 function base64Of(file: File): Promise<string> {

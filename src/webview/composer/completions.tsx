@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { GetCatalog, SuggestFiles } from '../../protocol/direct';
+import { GetCatalog, SuggestFiles, type Catalog } from '../../protocol/direct';
 import { messageOf } from '../../protocol/errors';
 import { call } from '../host';
 import { commandCompletions, fileCompletion, type Completion, type Trigger } from './trigger';
@@ -20,7 +20,14 @@ const NOTHING: Offer = { completions: [] };
 export function useCompletions(trigger: Trigger | undefined): Offer & { isCurrent: boolean } {
   const [offer, setOffer] = useState(NOTHING);
   const word = trigger && trigger.sign + trigger.query;
+  /** Asked for once for each command that is typed, and not at each of its keys. */
+  const catalog = useRef<Promise<Catalog>>(undefined);
+  const completionsFor = async ({ sign, query }: Trigger): Promise<Completion[]> => {
+    if (sign === '@') return (await call(SuggestFiles, { query })).map(fileCompletion);
+    return commandCompletions((await (catalog.current ??= call(GetCatalog, {}))).commands, query);
+  };
   useEffect(() => {
+    if (!trigger || offer.error) catalog.current = undefined;
     if (!trigger) return setOffer(NOTHING);
     let current = true;
     completionsFor(trigger).then(
@@ -30,11 +37,6 @@ export function useCompletions(trigger: Trigger | undefined): Offer & { isCurren
     return () => void (current = false);
   }, [word]);
   return { ...(trigger ? offer : NOTHING), isCurrent: offer.word === word };
-}
-
-async function completionsFor({ sign, query }: Trigger): Promise<Completion[]> {
-  if (sign === '@') return (await call(SuggestFiles, { query })).map(fileCompletion);
-  return commandCompletions((await call(GetCatalog, {})).commands, query);
 }
 
 interface Props {

@@ -23,6 +23,8 @@ export function MessageBox({ placeholder, onSend, onEscape }: Props): VNode {
   const [caret, setCaret] = useState<number>();
   const [choice, setChoice] = useState(0);
   const recalled = useRef(-1);
+  /** Enter or Tab, pressed on a list that was still that of an earlier word. */
+  const earlyKey = useRef<string>(undefined);
   const trigger = caret === undefined ? undefined : triggerAt(text, caret);
   const { completions, isCurrent, error } = useCompletions(trigger);
   const selected = Math.min(choice, completions.length - 1);
@@ -33,14 +35,16 @@ export function MessageBox({ placeholder, onSend, onEscape }: Props): VNode {
   }, [caret]);
 
   const write = (next: string, at?: number): void => {
+    earlyKey.current = undefined;
     draft.patch({ text: next });
     setCaret(at);
     setChoice(0);
   };
   const take = (completion: Completion): void => {
     if (!trigger) return;
-    const head = text.slice(0, trigger.start) + completion.text;
-    write(head + text.slice(trigger.end), head.length);
+    box.current?.setSelectionRange(trigger.start, trigger.end);
+    // eslint-disable-next-line @typescript-eslint/no-deprecated -- Nothing else makes an edit that Undo takes back.
+    document.execCommand('insertText', false, completion.text);
   };
 
   /** Up and Down go through earlier messages, from an empty box and until the user edits one. */
@@ -63,6 +67,7 @@ export function MessageBox({ placeholder, onSend, onEscape }: Props): VNode {
     // Enter after a command that is typed out sends it.
     const completes = completion && (key === 'Tab' || (key === 'Enter' && completion.text.trim() !== text));
     if (completes) take(completion);
+    else if (!isCurrent && completions.length > 0 && (key === 'Tab' || key === 'Enter')) earlyKey.current = key;
     else if (step && completions.length > 0) setChoice((selected + step + completions.length) % completions.length);
     else if (step) return recall(-step, target);
     else if (key === 'Escape' && (completions.length > 0 || error)) setCaret(undefined);
@@ -72,10 +77,17 @@ export function MessageBox({ placeholder, onSend, onEscape }: Props): VNode {
     return true;
   };
 
+  useEffect(() => {
+    const key = earlyKey.current;
+    if (!isCurrent || !key) return;
+    earlyKey.current = undefined;
+    if (trigger && !error && box.current) press(key, box.current);
+  });
+
   const onKeyDown = (event: KeyboardEvent & { currentTarget: HTMLTextAreaElement }): void => {
     if (isComposing(event)) return;
     if (['ArrowLeft', 'ArrowRight', 'Home', 'End'].includes(event.key)) setCaret(undefined);
-    if (event.shiftKey || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.shiftKey || event.altKey || ((event.ctrlKey || event.metaKey) && event.key !== 'Enter')) return;
     if (press(event.key, event.currentTarget)) event.preventDefault();
   };
   const onPaste = (event: ClipboardEvent): void => {

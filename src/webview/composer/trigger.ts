@@ -24,11 +24,11 @@ export function triggerAt(text: string, caret: number): Trigger | undefined {
   return { sign, query: before.slice(start + 1), start, end: caret };
 }
 
-/** The commands whose name holds the query, the closest first. */
+/** The commands whose name holds the query, the closest first. Those that begin with `_` are internal. */
 export function commandCompletions(commands: Catalog['commands'], query: string): Completion[] {
   const rank = (name: string): number => name.toLowerCase().indexOf(query.toLowerCase());
   return commands
-    .filter(({ name }) => rank(name) >= 0)
+    .filter(({ name }) => rank(name) >= 0 && !name.startsWith('_'))
     .sort((a, b) => rank(a.name) - rank(b.name) || a.name.localeCompare(b.name))
     .map(({ name, argumentHint, description }) => ({
       label: `/${name}`,

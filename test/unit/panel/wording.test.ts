@@ -15,7 +15,7 @@ test.each([
 });
 
 test('commands that start with the query come first, and a path with a space is quoted', () => {
-  const commands = ['recap', 'clear', 'init'].map((name) => ({ name, description: '', argumentHint: '' }));
+  const commands = ['recap', 'clear', 'init', '__secret'].map((name) => ({ name, description: '', argumentHint: '' }));
   expect(commandCompletions(commands, 'C').map(({ text }) => text)).toEqual(['/clear ', '/recap ']);
   expect(['a/b.ts', 'a b.ts', 'src/'].map((path) => fileCompletion(path).text)).toEqual([
     '@a/b.ts ',
