@@ -12,7 +12,7 @@ export function proposedFileOf({ tool, input }: Call): string | undefined {
 export function proposedText({ tool, input }: Call, before: string | null): string | null {
   if (tool === 'Write') return written(String(input.content), before);
   const text = withLf(before ?? '');
-  const [from, to] = [withLf(String(input.old_string)), withLf(String(input.new_string))];
+  const [from, to] = withQuotesOf(text, withLf(String(input.old_string)), withLf(String(input.new_string)));
   if (from === '') return text.trim() === '' ? to : null;
   // When `claude` deletes text that a line break follows, it deletes that too.
   const whole = to === '' && !from.endsWith('\n') && text.includes(`${from}\n`) ? `${from}\n` : from;
@@ -26,6 +26,20 @@ export function inputFor({ tool, input }: Call, before: string | null, after: st
   if (tool === 'Write') return { ...input, content: after };
   // Edit matches and replaces with line feeds alone, and then restores the file's own endings.
   return { ...input, old_string: withLf(before ?? ''), new_string: withLf(after), replace_all: false };
+}
+
+/** Where only its quotes keep an edit from matching, `claude` takes the file's, and curls those of the new text too. */
+function withQuotesOf(text: string, from: string, to: string): [from: string, to: string] {
+  const straight = (quoted: string): string => quoted.replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
+  const index = text.includes(from) ? -1 : straight(text).indexOf(straight(from));
+  if (index === -1) return [from, to];
+  const found = text.slice(index, index + from.length);
+  const curled = to.replace(/['"]/g, (quote, at: number) => {
+    const [opening, closing] = quote === '"' ? ['“', '”'] : ['‘', '’'];
+    if (!found.includes(opening) && !found.includes(closing)) return quote;
+    return at === 0 || /[\s([{—–]/.test(to.charAt(at - 1)) ? opening : closing;
+  });
+  return [found, curled];
 }
 
 /** Write would replace a file's line endings with the model's. They stay, unless changing them is all that it does. */

@@ -11,6 +11,7 @@ test.each([
   ['takes dollar signs literally', edit('b', '$&$1'), 'ab', 'a$&$1'],
   ['replaces every match when told to', edit('a', 'x', { replace_all: true }), 'aba', 'xbx'],
   ['deletes a line with its break', edit('b', ''), 'a\nb\nc\n', 'a\nc\n'],
+  ["takes the file's curly quotes", edit('say "a"', `say "b" it's`), 'I say “a”.', "I say “b” it's."],
   ['creates a file', edit('', 'new\n'), null, 'new\n'],
   ['does not fit with two matches', edit('a', 'x'), 'aba', null],
   ['does not fit with none', edit('z', 'x'), 'aba', null],
