@@ -20,3 +20,15 @@ export function applyChange(items: Items, change: Change): void {
     items.set(item.id, { ...item, text: item.text + change.text });
   }
 }
+
+/** Items by the subagent call that they belong to. One whose call is not among them counts as belonging to none. */
+export function byParent(items: Items): Map<string | undefined, Item[]> {
+  const families = new Map<string | undefined, Item[]>();
+  for (const item of items.values()) {
+    const parent = item.parent !== undefined && items.has(item.parent) ? item.parent : undefined;
+    const family = families.get(parent);
+    if (family) family.push(item);
+    else families.set(parent, [item]);
+  }
+  return families;
+}

@@ -26,6 +26,19 @@ export function revealControls(text: string): string {
   return text.replaceAll('\r\n', '\n').replace(/(?![\t\n])\p{Cc}/gu, codePointLabel);
 }
 
+// eslint-disable-next-line no-control-regex -- These are a terminal's commands for colours, the cursor and links.
+const ESCAPES = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([A-Z]|[78=>])/g;
+
+/** A program's output as a terminal would leave it: no escape sequences, and of a redrawn line only its last state. */
+export function plainOutput(output: string): string {
+  const text = output.replace(ESCAPES, '');
+  if (!text.includes('\r')) return text;
+  return text
+    .split('\n')
+    .map((line) => line.split('\r').findLast(Boolean) ?? '')
+    .join('\n');
+}
+
 export function codePointLabel(character: string): string {
   return `<U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}>`;
 }

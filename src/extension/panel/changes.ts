@@ -14,6 +14,7 @@ import type { Services } from './services';
 
 /** A dialog does not scroll. */
 const FILES_IN_DIALOG = 15;
+const NO_CHECKPOINT = 'Claude Code keeps no checkpoints from before a fork or a /clear.';
 
 export async function showChanges(services: Services, session: SessionView): Promise<void> {
   const files = await services.client.deliver(ListChangedFiles, { id: session.id });
@@ -50,7 +51,8 @@ export async function offerRewind({ client }: Services, { id, cwd }: SessionView
   requireTrust();
   const rewind = async (dryRun: boolean): Promise<{ files: string[]; lines: string }> => {
     const result = await client.call(RewindFiles, { id, messageId, dryRun });
-    if (!result.canRewind) throw new BelayError(result.error ?? 'Claude Code has no checkpoint for this message.');
+    if (!result.canRewind)
+      throw new BelayError(`${result.error ?? 'Files cannot be rewound to this message.'} ${NO_CHECKPOINT}`);
     return { files: result.filesChanged ?? [], lines: `+${result.insertions ?? 0} −${result.deletions ?? 0}` };
   };
   const { files, lines } = await rewind(true);

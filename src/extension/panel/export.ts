@@ -12,8 +12,12 @@ export async function exportSession(services: Services, { id, name }: SessionVie
   const progress = { location: vscode.ProgressLocation.Window, title: 'Exporting the conversation' };
   const items = await vscode.window.withProgress(progress, () => readAll(services, id));
   const content = conversationAsMarkdown(name, items, masksSecrets() ? maskSecrets : (text) => text);
-  const document = await vscode.workspace.openTextDocument({ language: 'markdown', content });
-  await vscode.window.showTextDocument(document, columnBeside(services.panels.get(id)));
+  // One that is created with its text is unsaved from the start, and VS Code may then open it in a second place.
+  const document = await vscode.workspace.openTextDocument({ language: 'markdown' });
+  const editor = await vscode.window.showTextDocument(document, columnBeside(services.panels.get(id)));
+  const start = new vscode.Position(0, 0);
+  await editor.edit((edit) => edit.insert(start, content));
+  editor.selection = new vscode.Selection(start, start);
 }
 
 async function readAll({ client }: Services, id: string): Promise<Item[]> {

@@ -1,6 +1,7 @@
 // Text that Belay writes as Markdown: an exported conversation, and an excerpt of a file for a message.
+import { byParent, itemsOf } from '../../common/items';
 import { subjectOf } from '../../common/tools';
-import { oneLine } from '../../common/text';
+import { oneLine, plainOutput } from '../../common/text';
 import type { Image, Item } from '../../protocol/conversation';
 
 const SUMMARY_LENGTH = 100;
@@ -15,15 +16,7 @@ export function fenced(text: string, language = ''): string {
 /** `mask` is applied to what the panel masks: replies and tool results. */
 export function conversationAsMarkdown(name: string, items: Item[], mask: (text: string) => string): string {
   const blocks = [`# ${escapeHtml(name)}`];
-  const children = new Map<string | undefined, Item[]>();
-  const ids = new Set(items.map(({ id }) => id));
-  for (const item of items) {
-    const parent = item.parent !== undefined && ids.has(item.parent) ? item.parent : undefined;
-    children
-      .set(parent, children.get(parent) ?? [])
-      .get(parent)
-      ?.push(item);
-  }
+  const children = byParent(itemsOf(items));
 
   const blockOf = (item: Item): string => {
     switch (item.kind) {
@@ -41,7 +34,7 @@ export function conversationAsMarkdown(name: string, items: Item[], mask: (text:
         return folded(`${item.name}: ${oneLine(subjectOf(item.input), SUMMARY_LENGTH)}`, [
           fenced(JSON.stringify(item.input, null, 2), 'json'),
           ...(children.get(item.id) ?? []).map(blockOf),
-          item.result ? fenced(mask(item.result.text)) : '',
+          item.result ? fenced(mask(item.name === 'Read' ? item.result.text : plainOutput(item.result.text))) : '',
           ...imageNotes(item.result?.images),
         ]);
     }

@@ -11,9 +11,6 @@ import { GrowingText } from '../ui/text';
 import { excerptOf } from './excerpt';
 import type { Sought } from './search';
 
-// eslint-disable-next-line no-control-regex -- These are a terminal's colour codes.
-const COLOURS = /\x1b\[[\d;]*m/g;
-
 interface Props {
   text: string;
   /** Names the editor that shows all of it. */
@@ -28,7 +25,7 @@ export function Output({ text, title, look = 'code', mask, sought }: Props): VNo
   const [unfolded, setUnfolded] = useState(false);
   const excerpt = useMemo(() => excerptOf(text, unfolded, sought), [text, unfolded, sought]);
   const pieces = useMemo(() => {
-    const plain = revealControls(excerpt.text.replace(COLOURS, ''));
+    const plain = revealControls(excerpt.text);
     return splitAtLocations(mask?.(plain) ?? plain);
   }, [excerpt.text, mask]);
   const openAll = (): void => attempt(call(OpenText, { title, text: mask?.(text) ?? text }));

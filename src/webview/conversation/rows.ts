@@ -1,5 +1,5 @@
 // From the items of a conversation to the flat list of rows that shows it.
-import type { Items } from '../../common/items';
+import { byParent, type Items } from '../../common/items';
 import type { Item } from '../../protocol/conversation';
 import { PART_LENGTH, partsOf, type Part } from '../markdown/parts';
 import { todosAfter, type Todo } from './todos';
@@ -28,14 +28,7 @@ export class Layout {
 
   /** A subagent's work follows its call, however the two were interleaved with other work. */
   rowsOf(items: Items): Row[] {
-    const families = new Map<string | undefined, Item[]>();
-    for (const item of items.values()) {
-      const parent = item.parent !== undefined && items.has(item.parent) ? item.parent : undefined;
-      const family = families.get(parent);
-      if (family) family.push(item);
-      else families.set(parent, [item]);
-    }
-
+    const families = byParent(items);
     const rows: Row[] = [];
     const addFamily = (parents: string[]): void => {
       let todos = NO_TODOS;

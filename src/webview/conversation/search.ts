@@ -1,4 +1,6 @@
 // Find works on the conversation's data, so it reaches what is folded or far from the screen.
+import type { Item } from '../../protocol/conversation';
+import { plainBlocksOf } from '../markdown/parser';
 import type { Row } from './rows';
 import { shownInputOf, shownResultOf, summaryOf } from './tool-summary';
 
@@ -25,7 +27,8 @@ function escaped(character: string): string {
 
 /** The texts of a row, in the order in which it shows them. */
 export function textsOf({ item, part, todos }: Row): string[] {
-  if (item.kind !== 'tool') return [part?.text ?? item.text];
+  if (item.kind === 'assistant') return plainTextsOf(item, part?.text ?? item.text);
+  if (item.kind !== 'tool') return [item.text];
   if (todos) return todos.map(({ text }) => text);
   const input = shownInputOf(item.name, item.input);
   const { file } = summaryOf(item.name, item.input);
@@ -34,6 +37,16 @@ export function textsOf({ item, part, todos }: Row): string[] {
     input.is === 'diff' ? `${input.before}\n${input.after}` : input.text,
     shownResultOf(item.name, item.result),
   ];
+}
+
+const plainTexts = new WeakMap<Item, Map<string, string[]>>();
+
+/** A reply is searched as it is shown, and parsed for that only once. */
+function plainTextsOf(item: Item, markdown: string): string[] {
+  const known = plainTexts.get(item) ?? new Map<string, string[]>();
+  const texts = known.get(markdown) ?? plainBlocksOf(markdown);
+  plainTexts.set(item, known.set(markdown, texts));
+  return texts;
 }
 
 export function countIn(texts: string[], query: string): number {

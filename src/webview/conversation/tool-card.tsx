@@ -13,7 +13,7 @@ import { Fold } from './fold';
 import { Output } from './output';
 import type { Row, ToolItem } from './rows';
 import { countIn, textsOf, type Sought } from './search';
-import { previewOf, shownInputOf, shownResultOf, summaryOf } from './tool-summary';
+import { previewOf, shownInputOf, shownResultOf, summaryOf, wasChangedByUser } from './tool-summary';
 
 /** More than the widest panel shows on one line. */
 const LINE_LENGTH = 240;
@@ -61,11 +61,14 @@ function LineCounts({ item: { name, input, result } }: { item: ToolItem }): VNod
     const count = (wanted: string): number => kinds.filter((kind) => kind === wanted).length;
     return kinds.length > 0 && `+${count('added')} −${count('removed')}`;
   }, [input]);
-  return counts && !result?.isError ? <span class="aside">{counts}</span> : null;
+  return counts && !result?.isError && !wasChangedByUser(name, input, result) ? (
+    <span class="aside">{counts}</span>
+  ) : null;
 }
 
 function Outcome({ item: { result } }: { item: ToolItem }): VNode | null {
   const running = useSelected(facts, ({ session }) => !result && isInTurn(session));
+  if (result?.interrupted) return <Icon name="circle-slash" label="Interrupted" />;
   if (result) return result.isError ? <Icon name="error" label="Failed" /> : null;
   return running ? <Icon name="loading" spin label="Running" /> : <Icon name="circle-slash" label="No result" />;
 }
@@ -79,16 +82,18 @@ function Body({ row, item, sought }: Props): VNode {
     [item, sought],
   );
   const { result } = item;
+  const output = useMemo(() => shownResultOf(item.name, result), [result]);
   // That an edit went through says nothing that its diff does not.
   const showsResult = result?.text && (result.isError || input.is !== 'diff' || sought);
   return (
     <>
+      {wasChangedByUser(item.name, item.input, result) && (
+        <span class="muted">This is what Claude proposed. You changed it before allowing it.</span>
+      )}
       {input.is === 'diff' && <Diff before={input.before} after={input.after} unfolded={sought !== undefined} />}
       {input.is === 'markdown' && <Markdown text={input.text} />}
       {input.is === 'text' && input.text && <Output text={input.text} title={`${item.name} input`} sought={inInput} />}
-      {showsResult && (
-        <Output text={shownResultOf(item.name, result)} title={`${item.name} output`} mask={mask} sought={inResult} />
-      )}
+      {showsResult && <Output text={output} title={`${item.name} output`} mask={mask} sought={inResult} />}
       <Images images={result?.images} />
     </>
   );

@@ -1,3 +1,4 @@
+import { plainOutput } from '../../common/text';
 import { editedFileOf, subjectOf } from '../../common/tools';
 import type { ToolResult } from '../../protocol/conversation';
 import type { ToolInput } from '../../protocol/session';
@@ -44,18 +45,24 @@ export function summaryOf(name: string, input: ToolInput): ToolSummary {
 /** A result without the wrapping that `claude` adds for the model's sake. One in another shape is left whole. */
 export function shownResultOf(name: string, result: ToolResult | undefined): string {
   if (!result) return '';
-  if (result.isError) return result.text.replace(/<\/?tool_use_error>/g, '');
-  if (name !== 'Agent' && name !== 'Task') return result.text;
+  if (result.isError) return plainOutput(result.text.replace(/<\/?tool_use_error>/g, ''));
+  if (name !== 'Agent' && name !== 'Task') return name === 'Read' ? result.text : plainOutput(result.text);
   return /The report follows:\n(.*)\nagentId: /s.exec(result.text)?.[1]?.replace(/^ {2}/gm, '') ?? result.text;
 }
 
 /** The line under a folded card: what went wrong, or what the user answered or did. */
 export function previewOf(name: string, input: ToolInput, result: ToolResult | undefined): string {
   if (result?.isError) return shownResultOf(name, result);
-  if (editedFileOf(name, input) && result?.text.includes('The user modified'))
-    return 'You changed this proposal before allowing it.';
+  if (wasChangedByUser(name, input, result)) return 'You changed this proposal before allowing it.';
   const answers = name === 'AskUserQuestion' ? result?.text.matchAll(/"="(.*?)"(?=[,. ]|$)/gs) : undefined;
   return Array.from(answers ?? [], ([, answer]) => answer).join(' · ');
+}
+
+/** The call's input is then what Claude proposed, and not what was written. */
+export function wasChangedByUser(name: string, input: ToolInput, result: ToolResult | undefined): boolean {
+  return (
+    editedFileOf(name, input) !== undefined && result?.isError === false && result.text.includes('The user modified')
+  );
 }
 
 export function stringIn(input: ToolInput, field: string): string | undefined {

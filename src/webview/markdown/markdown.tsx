@@ -8,6 +8,11 @@ import { CodeBlock } from './code-block';
 import { isWebAddress, locationInCode, locationInLink, splitAtLocations } from './links';
 import { parser } from './parser';
 
+const TASK_MARKS = new Map([
+  ['open', { name: 'circle-large', label: 'To do' }],
+  ['done', { name: 'pass-filled', label: 'Done' }],
+]);
+
 interface Props {
   text: string;
   streaming?: boolean;
@@ -53,6 +58,15 @@ function element(token: Token, children: ComponentChildren[]): ComponentChildren
       return link(attribute('href'), children);
     case 'ordered_list_open':
       return <ol start={Number(attribute('start') || 1)}>{children}</ol>;
+    case 'list_item_open': {
+      const mark = TASK_MARKS.get(attribute('task'));
+      return (
+        <li class={mark && 'task'}>
+          {mark && <Icon {...mark} />}
+          {children}
+        </li>
+      );
+    }
     case 'table_open':
       return (
         <div class="table" tabIndex={0}>

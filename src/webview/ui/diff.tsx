@@ -3,6 +3,7 @@ import { useMemo, useState } from 'preact/hooks';
 import { plural } from '../../common/text';
 import { Button } from './controls';
 import { diffLines, type DiffLine } from './diff-lines';
+import { piecesOf } from './diff-pieces';
 import { Revealed } from './text';
 
 /** About half a screen. */
@@ -22,6 +23,7 @@ interface Props {
 
 export function Diff({ before, after, numbered, unfolded }: Props): VNode {
   const lines = useMemo(() => diffLines(before, after), [before, after]);
+  const pieces = useMemo(() => piecesOf(lines, unfolded), [lines, unfolded]);
   const [limit, setLimit] = useState(FIRST_LINES);
   const shown = lines.slice(0, unfolded ? Math.max(limit, MORE_LINES) : limit);
   const hidden = lines.length - shown.length;
@@ -30,12 +32,16 @@ export function Diff({ before, after, numbered, unfolded }: Props): VNode {
   }
   return (
     <div class="diff">
-      {shown.map(({ kind, text, number }) => (
+      {shown.map(({ kind, number }, index) => (
         <div class={`line ${kind}`}>
           {numbered && <span class="number">{number}</span>}
           <span class="sign">{SIGNS[kind]}</span>
           <span class="content">
-            <Revealed text={text} />
+            {pieces[index]?.map(({ is, text }) => (
+              <span class={is}>
+                <Revealed text={text} />
+              </span>
+            ))}
           </span>
         </div>
       ))}

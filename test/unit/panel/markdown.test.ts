@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { endingIn, patternFor } from '../../../src/extension/panel/file-match';
 import { conversationAsMarkdown, fenced } from '../../../src/extension/panel/markdown';
 import { locationInCode, locationInLink, splitAtLocations } from '../../../src/webview/markdown/links';
-import { parser } from '../../../src/webview/markdown/parser';
+import { parser, plainBlocksOf } from '../../../src/webview/markdown/parser';
 import { PART_LENGTH, partsOf } from '../../../src/webview/markdown/parts';
 
 const repeat = (count, line) => Array.from({ length: count }, (_, i) => line(i)).join('');
@@ -56,12 +57,48 @@ describe('a file is recognised', () => {
     ]);
   });
 
+  test.each([
+    'src/app/[id]/page.tsx',
+    'app/(shop)/[[...all]].ts',
+    'routes/$id.tsx',
+    'Makefile',
+    'ci/Dockerfile',
+    '.env',
+    '.env.local',
+  ])('as %s with a line', (path) => {
+    expect(inProse(`In (${path}:2), see`)).toEqual([{ path, line: 2 }]);
+    expect(locationInCode(`${path}:2`)).toEqual({ path, line: 2 });
+  });
+
+  test('with a space in inline code, and never in an address or a command', () => {
+    expect(locationInCode('/my work/a.ts:2')).toEqual({ path: '/my work/a.ts', line: 2 });
+    for (const code of ['example.com:8080', 'localhost:3000', 'node:20', '/bin/cat a.ts', '/bin/vi ./a.ts:2']) {
+      expect(locationInCode(code), code).toBeUndefined();
+    }
+    expect(inProse('At example.com:8080 or localhost:3000')).toEqual([]);
+  });
+
+  test('by the end of its path', () => {
+    const files = ['/my work/src/cart.ts', '/my work/src/go-cart.ts', '/my work/lib/cart.ts'];
+    expect(endingIn(files, './cart.ts')).toEqual([files[2], files[0]]);
+    expect(endingIn(files, 'work/src/cart.ts')).toEqual([files[0]]);
+    expect(endingIn(files, '/cart.ts')).toEqual([]);
+    expect(patternFor('app/[id].tsx')).toBe('**/*?id?.tsx');
+  });
+
   test('in a link that has no scheme', () => {
     expect(locationInLink('my docs/a.md#L4-L9')).toEqual({ path: 'my docs/a.md', line: 4 });
     for (const target of ['command:belay.run', 'vscode://x', '//host/a.ts', '#top']) {
       expect(locationInLink(target)).toBeUndefined();
     }
   });
+});
+
+test('a task list is read as one', () => {
+  const text = '- [ ] open\n- [x] **done**\n- [link](a.md)\n- `[ ] code`';
+  const items = parser.parse(text, {}).filter(({ type }) => type === 'list_item_open');
+  expect(items.map((item) => item.attrGet('task'))).toEqual(['open', 'done', null, null]);
+  expect(plainBlocksOf(text)).toEqual(['open', 'done', 'link', '[ ] code']);
 });
 
 describe('an export', () => {

@@ -2,8 +2,10 @@ import { expect, test } from 'vitest';
 import { itemsOf } from '../../../src/common/items';
 import { excerptOf } from '../../../src/webview/conversation/excerpt';
 import { Layout } from '../../../src/webview/conversation/rows';
-import { indexesOf } from '../../../src/webview/conversation/search';
+import { countIn, indexesOf, textsOf } from '../../../src/webview/conversation/search';
+import { previewOf, shownResultOf } from '../../../src/webview/conversation/tool-summary';
 import { diffLines } from '../../../src/webview/ui/diff-lines';
+import { piecesOf } from '../../../src/webview/ui/diff-pieces';
 
 const reply = (id, more = {}) => ({ id, kind: 'assistant', text: id, ...more });
 const call = (id, name, input = {}, more = {}) => ({ id, kind: 'tool', name, input, ...more });
@@ -73,4 +75,31 @@ test('a diff numbers its lines, skips what is far from a change, and ignores lin
     { kind: 'removed', text: 'l20', number: 20 },
   ]);
   expect(diff).toHaveLength(9);
+});
+
+test('a reply is searched as it is shown', () => {
+  const [row] = rowsOf(reply('a', { text: 'Use the `retry` option and **never** twice\n\n```\n**raw**\n```' }));
+  const count = (query) => countIn(textsOf(row), query);
+  expect(['the retry option', 'never twice', '**never', '**raw'].map(count)).toEqual([1, 1, 0, 1]);
+});
+
+test("a command's output reads as on a terminal, and a file's as it is", () => {
+  const text = '\x1b[2Kdl 10%\rdl 100%\r\n\x1b[31mred\x1b[0m \x1b]8;;http://a\x07link\x1b]8;;\x07\r';
+  expect(shownResultOf('Bash', { text, isError: false })).toBe('dl 100%\nred link');
+  expect(previewOf('Bash', {}, { text, isError: true })).toBe('dl 100%\nred link');
+  expect(shownResultOf('Read', { text, isError: false })).toBe(text);
+});
+
+test('a diff marks what changed in a line, and skips only what did not', () => {
+  const shown = (before, after, whole?) =>
+    piecesOf(diffLines(before, after), whole).map((pieces) =>
+      pieces.map(({ is, text }) => (is === 'plain' ? text : `<${text}>`)).join(''),
+    );
+  expect(shown('let a = 1;\nx😀', 'let a = 22;\nx😁')).toEqual(['let a = <1>;', 'x<😀>', 'let a = <22>;', 'x<😁>']);
+  expect(shown('  one', '  two')).toEqual(['  one', '  two']);
+  const [long, end] = ['a'.repeat(1120), 'a'.repeat(60)];
+  expect(shown(`${long}1`, `${long}2`)[1]).toBe(`${end}<1,000 unchanged characters>${end}<2>`);
+  expect(shown(`${long}1`, `${long}2`, true)[1]).toBe(`${long}<2>`);
+  expect(shown('[]', `[${long}]`)[1]).toBe(`[<${long}>]`);
+  expect(shown('', long)).toEqual([long]);
 });
