@@ -17,6 +17,7 @@ export type PageEvent =
   /** Adds to what the user is writing. */
   | { type: 'add'; unsent: Unsent }
   | { type: 'find' }
+  | { type: 'focusPrompt' }
   | { type: 'proposalChanged'; promptId: string };
 
 /** All that the page shows apart from the conversation. */

@@ -95,11 +95,12 @@ test('prompts show what they would do, and are answered as the user decides', as
     'plan it',
     writePlan('# First idea\n\n1. Add `planned.txt`\n2. Stop there'),
     exit,
-    writePlan('# Second idea\n\n1. Add `planned.txt`\n2. Test it'),
+    writePlan(`# Second idea\n\n- [x] Think\n${'- [ ] Add `planned.txt`\n'.repeat(60)}`),
     exit,
-    tool('Write', { file_path: planned, content: 'as planned' }),
-    say('Built.'),
   );
+  // What follows the approval is a reply to the comment that goes with it.
+  const build = [tool('Write', { file_path: planned, content: 'as planned' }), say('Built.')];
+  box.model.fallback = ({ step }) => build[step];
   await editor.send('plan it');
   const plan = card(editor, 'Go ahead with this plan?');
   await plan.getByRole('heading', { name: 'First idea' }).waitFor();
@@ -109,8 +110,20 @@ test('prompts show what they would do, and are answered as the user decides', as
   await button(plan, 'Send back').click();
   await plan.getByRole('heading', { name: 'Second idea' }).waitFor();
   expect(JSON.stringify(box.model.requests.at(-1))).toContain('add a test');
+
+  // One that is taller than the view is shown from its start, and a comment goes with its approval.
+  await button(editor.panel(), 'Claude needs your input').waitFor();
+  expect(await plan.evaluate((element) => element.getBoundingClientRect().top)).toBeGreaterThan(0);
+  expect(await plan.getByRole('img', { name: 'To do' }).count()).toBe(60);
+  await editor.screenshot('panel/long-plan');
+  await keyboard.press('ControlOrMeta+Alt+Enter');
+  await expect.poll(() => hasFocus(plan.getByLabel('Comments on the plan'))).toBe(true);
+  await keyboard.type('but skip step 3');
+  const asked = box.model.requests.length;
   await button(plan, 'Approve and accept edits').click();
   await finished(editor, 'Built.');
+  expect(JSON.stringify(box.model.requests[asked])).toContain('but skip step 3');
+  await button(editor.panel(), 'Jump to latest').waitFor({ state: 'detached' });
   await button(editor.panel(), 'Permission mode: Accept edits').waitFor();
   expect(read(planned)).toBe('as planned');
   await editor.runCommand('Belay: Show Changed Files');
@@ -149,14 +162,22 @@ test('a proposal is changed in the diff editor, and the changes can be seen and 
   await finished(editor, 'Edited.');
   expect(read(file_path)).toBe('\ufeffone\r\n2\r\nthree\r\nfour\r\nfive\r\n');
   await editor.panel().getByText('You changed this proposal').waitFor();
+  await editor
+    .panel()
+    .getByRole('button', { name: /^Edit .*list\.txt$/ })
+    .click();
+  await editor.panel().getByText('This is what Claude proposed').waitFor();
   await proposalTab.waitFor({ state: 'detached' });
 
-  // A write keeps the file's line endings, and is allowed from the diff editor's own button.
+  // A write keeps the file's line endings, and is allowed by a key in the diff editor, where Deny would ask.
   const write = (content) => [tool('Read', { file_path }), tool('Write', { file_path, content })];
   box.model.script('write it', ...write('a\nb\n'), say('Written.'));
   await editor.send('write it');
   await typeAtEnd('c');
-  await editor.page.getByRole('button', { name: 'Allow Proposal' }).click();
+  await editor.page.getByRole('button', { name: 'Deny Proposal' }).click();
+  await editor.answerDialog('Cancel');
+  await diffEditor.locator('.editor.modified .view-lines:not(.line-delete) .view-line').first().click();
+  await keyboard.press('ControlOrMeta+Alt+Enter');
   await finished(editor, 'Written.');
   expect(read(file_path)).toBe('\ufeffa\r\nb\r\nc');
 
@@ -185,4 +206,22 @@ test('a proposal is changed in the diff editor, and the changes can be seen and 
   expect(read(file_path)).toBe('mine\r\n');
   await button(editor.dialog(), 'Rewind').click();
   await expect.poll(() => read(file_path)).toBe('\ufeffone\r\ntwo\r\nthree\r\n');
+
+  // A subagent's edit of a very long line with curly quotes shows who asks, and just what `claude` then writes.
+  const padding = 'and so on '.repeat(2000);
+  const prose = put(box, 'prose.txt', `${padding}she said “it’s old” ${padding}`);
+  const requote = { file_path: prose, old_string: `"it's old"`, new_string: `"it's 'new'" ("yes")` };
+  const agent = { description: 'Job A', prompt: 'requote', subagent_type: 'general-purpose', run_in_background: false };
+  box.model.script('requote', tool('Read', { file_path: prose }), tool('Edit', requote));
+  box.model.script('delegate', tool('Agent', agent), say('Delegated.'));
+  await editor.send('delegate');
+  const added = editor.prompt('Asked by the agent “Job A”').locator('.added', { hasText: 'unchanged characters' });
+  await added.getByText('‘new’” (“yes”)', { exact: false }).waitFor();
+  await editor.screenshot('panel/long-line');
+  expect(await seriousViolations(editor)).toEqual([]);
+  await keyboard.press('ControlOrMeta+Alt+Enter');
+  await expect.poll(() => hasFocus(button(editor.panel(), 'Allow'))).toBe(true);
+  await keyboard.press('Enter');
+  await finished(editor, 'Delegated.');
+  expect(read(prose)).toBe(`${padding}she said “it’s ‘new’” (“yes”) ${padding}`);
 });

@@ -7,7 +7,7 @@ import { expect, onTestFinished } from 'vitest';
 import { transcriptFolder } from '../../src/supervisor/claude/transcript';
 import { test } from '../support/editor/fixtures';
 import { bash, httpError, numberedWords, pauseAt, say, tool } from '../support/scripted-model.mjs';
-import { button, finished, log, seriousViolations, turn } from './panel-steps';
+import { button, finished, hasFocus, log, seriousViolations, turn } from './panel-steps';
 
 const clipboard = (editor) => editor.page.evaluate(() => navigator.clipboard.readText());
 
@@ -181,7 +181,8 @@ test('a long conversation holds still while it is read, and all of it can be rea
   expect(await log(editor).evaluate(() => getSelection().toString())).toBe('w1400 w1401');
   expect((await log(editor).innerText()).match(/\bw\d+/g).join(' ')).toBe(numberedWords(4000));
   await editor.screenshot('panel/jump');
-  await button(panel, 'Claude needs your input').click();
+  await button(panel, 'Claude needs your input').press('Enter');
+  expect(await hasFocus(editor.messageBox())).toBe(true);
   await expect.poll(gap).toBeLessThan(2);
   await editor.answerPrompt('touch done', 'Allow');
   await finished(editor, 'Done.');

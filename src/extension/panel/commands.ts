@@ -1,12 +1,11 @@
 import * as vscode from 'vscode';
 import { BelayError } from '../../protocol/errors';
 import type { SessionView } from '../../protocol/session';
-import type { Answer } from '../../protocol/sessions';
-import { command } from '../messages';
+import { command, confirm } from '../messages';
 import { showChanges } from './changes';
 import { exportSession } from './export';
 import { forkSession, resumePast } from './history';
-import { parseProposalUri } from './proposal-files';
+import { parseProposalUri, PROPOSAL_SCHEME, type ProposalRef } from './proposal-files';
 import { addExcerpts, offerProblems, selectedExcerpts, type Excerpt } from './selection';
 import { sessionOf, type Services } from './services';
 
@@ -24,10 +23,12 @@ export function registerPanelCommands(services: Services): vscode.Disposable[] {
       return act(services, sessionOf(services, id));
     });
 
-  const onProposal = (name: string, answer: Answer): vscode.Disposable =>
-    command(name, (uri: vscode.Uri) => {
+  /** A title bar names its editor; a key and the palette mean the active one. */
+  const onProposal = (name: string, act: (ref: ProposalRef) => unknown): vscode.Disposable =>
+    command(name, (uri: vscode.Uri | undefined = vscode.window.activeTextEditor?.document.uri) => {
+      if (uri?.scheme !== PROPOSAL_SCHEME) throw new BelayError('Open a proposal in the diff editor first.');
       const { id, promptId } = parseProposalUri(uri);
-      return proposals.answer({ id, promptId, answer });
+      return act({ id, promptId });
     });
 
   return [
@@ -36,13 +37,18 @@ export function registerPanelCommands(services: Services): vscode.Disposable[] {
     onSession('belay.export', exportSession),
     onSession('belay.renamePanel', (_, { id }) => vscode.commands.executeCommand('belay.rename', id)),
     command('belay.find', () => panels.lastUsed?.post({ type: 'find' })),
+    command('belay.focusPrompt', () => panels.lastUsed?.post({ type: 'focusPrompt' })),
     command('belay.history', (target: Target) => {
       const project = typeof target === 'object' ? target.folder : undefined;
       const session = services.mirror.sessions.get(idOf(target) ?? panels.activeSessionId ?? '');
       return resumePast(services, project ?? session?.folder);
     }),
-    onProposal('belay.allowProposal', { behavior: 'allow' }),
-    onProposal('belay.denyProposal', { behavior: 'deny' }),
+    onProposal('belay.allowProposal', (ref) => proposals.answer({ ...ref, answer: { behavior: 'allow' } })),
+    onProposal('belay.denyProposal', async (ref) => {
+      const { editedByUser } = await proposals.preview(ref);
+      if (editedByUser && !(await confirm('Deny this proposal?', 'Your changes to it are discarded.', 'Deny'))) return;
+      await proposals.answer({ ...ref, answer: { behavior: 'deny' } });
+    }),
     command('belay.addSelection', () => {
       const editor = vscode.window.activeTextEditor;
       if (!editor) throw new BelayError('Select something in an editor first.');

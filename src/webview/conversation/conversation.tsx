@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { SessionView } from '../../protocol/session';
+import { hostEvents } from '../host';
 import { PromptCard } from '../prompts/prompt-card';
 import { conversation, loadOlder } from '../state/conversation';
 import { attempt } from '../state/session';
 import { useStore } from '../state/store';
-import { jumpToLatest, unfolded } from '../state/view';
+import { focusMessageBox, jumpToLatest, unfolded } from '../state/view';
 import { Button, Icon } from '../ui/controls';
 import { FindBar } from './find-bar';
 import { useHighlights } from './highlights';
@@ -39,6 +40,12 @@ export function Conversation({ session }: { session: SessionView }): VNode {
     if (!(target instanceof Element && target.closest('.row [aria-expanded]'))) return;
     viewport.hold();
     requestAnimationFrame(() => viewport.release());
+  };
+
+  // The button goes, and would take the keyboard with it.
+  const jump = (): void => {
+    viewport.follow();
+    focusMessageBox.fire();
   };
 
   const needsInput = session.prompts.length > 0;
@@ -80,7 +87,7 @@ export function Conversation({ session }: { session: SessionView }): VNode {
         </div>
       </div>
       {!viewport.following && (
-        <button type="button" class={`jump ${needsInput ? 'primary' : 'secondary'}`} onClick={viewport.follow}>
+        <button type="button" class={`jump ${needsInput ? 'primary' : 'secondary'}`} onClick={jump}>
           <Icon name="arrow-down" /> {needsInput ? 'Claude needs your input' : 'Jump to latest'}
         </button>
       )}
@@ -97,13 +104,24 @@ function useViewport(content: { current: HTMLElement | null }): Viewport {
   useEffect(() => {
     const observer = new ResizeObserver(viewport.onResize);
     for (const element of [viewport.scroller.current, content.current]) if (element) observer.observe(element);
-    const listener = jumpToLatest.on(viewport.follow);
+    const listeners = [
+      jumpToLatest.on(viewport.follow),
+      hostEvents.on(({ type }) => type === 'focusPrompt' && focusPrompt(viewport)),
+    ];
     return () => {
       observer.disconnect();
-      listener.dispose();
+      for (const listener of listeners) listener.dispose();
     };
   }, []);
   return viewport;
+}
+
+/** Gives the keyboard to the oldest prompt's first field or, if it has none above it, to its main button. */
+function focusPrompt(viewport: Viewport): void {
+  viewport.follow();
+  requestAnimationFrame(() =>
+    viewport.scroller.current?.querySelector<HTMLElement>('.prompt :is(input, textarea, .primary)')?.focus(),
+  );
 }
 
 function showEarlier(viewport: Viewport): void {

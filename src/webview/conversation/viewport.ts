@@ -12,6 +12,8 @@ const FOLLOWING_SHARE = 2 / 3;
 const SLIDE_MARGIN_PX = 600;
 /** Scroll positions are fractions, and a reader who is this close meant the bottom. */
 const BOTTOM_SLACK_PX = 8;
+/** Leaves the last line before a prompt in view. */
+const ABOVE_PROMPT_PX = 32;
 
 interface Owner {
   render(): void;
@@ -32,6 +34,9 @@ export class Viewport {
   private topBeforeRender = 0;
   /** A row, and how far below the top of the view it must be after the next render. */
   private anchor: { key: string; offset: number } | undefined;
+  /** Each prompt is shown from its start only once, so that the reader can go on to its end. */
+  private readonly introduced = new WeakSet<Element>();
+  private heldFor: Element | undefined;
 
   constructor(private readonly owner: Owner) {}
 
@@ -77,6 +82,7 @@ export class Viewport {
     this.anchor = undefined;
     // Only the reader's own movement counts in the next scroll event.
     this.lastTop = scroller.scrollTop - (this.following ? 0 : this.topBeforeRender - this.lastTop);
+    this.introducePrompt(scroller);
   };
 
   readonly onScroll = (): void => {
@@ -132,6 +138,22 @@ export class Viewport {
 
   elementOf(key: string | undefined): HTMLElement | undefined {
     return key === undefined ? undefined : this.elements().find((element) => element.dataset.key === key);
+  }
+
+  /** Stops at the start of a prompt that is taller than the view, and follows again once that has been answered. */
+  private introducePrompt(scroller: HTMLElement): void {
+    if (this.heldFor?.isConnected === false) {
+      this.heldFor = undefined;
+      this.release();
+    }
+    const prompts = this.following ? Array.from(scroller.querySelectorAll<HTMLElement>('.prompt')) : [];
+    const tall = prompts.find((prompt) => !this.introduced.has(prompt) && prompt.offsetHeight > scroller.clientHeight);
+    if (!tall) return;
+    this.introduced.add((this.heldFor = tall));
+    this.hold();
+    scroller.scrollTop += this.offsetOf(tall) - ABOVE_PROMPT_PX;
+    this.lastTop = scroller.scrollTop;
+    this.owner.render();
   }
 
   private noticeLeaving(): boolean {

@@ -1,14 +1,20 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId, useRef, useState } from 'preact/hooks';
+import type { Items } from '../../common/items';
 import { hasCode, messageOf } from '../../protocol/errors';
 import type { Prompt } from '../../protocol/session';
 import { AnswerPrompt, type Answer } from '../../protocol/sessions';
+import { stringIn } from '../conversation/tool-summary';
 import { call } from '../host';
+import { conversation } from '../state/conversation';
+import { useSelected } from '../state/store';
+import { send, useForm } from '../state/unsent';
 import { focusMessageBox } from '../state/view';
 import { Icon } from '../ui/controls';
 import { Revealed } from '../ui/text';
 
-export type Respond = (answer: Answer) => void;
+/** An approval has no room for words, so a `note` goes with it as a message. */
+export type Respond = (answer: Answer, note?: string) => void;
 
 interface Props {
   prompt: Prompt;
@@ -23,13 +29,23 @@ export function Card({ prompt, icon, title, children }: Props): VNode {
   const card = useRef<HTMLDivElement>(null);
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<string>();
+  const [, setForm] = useForm(prompt.id);
+  const agent = useSelected(conversation, ({ items }) => agentOf(prompt, items));
 
-  const respond: Respond = (answer) => {
+  const submit = async (answer: Answer, text: string): Promise<void> => {
+    if (text) {
+      setForm(undefined);
+      // First, so that Claude reads it before it goes on.
+      await send({ text, images: [] });
+    }
+    await call(AnswerPrompt, { promptId: prompt.id, answer });
+  };
+  const respond: Respond = (answer, note = '') => {
     if (busy) return;
     setBusy(true);
     setError(undefined);
     if (card.current?.contains(document.activeElement)) focusMessageBox.fire();
-    call(AnswerPrompt, { promptId: prompt.id, answer }).catch((cause: unknown) => {
+    submit(answer, note.trim()).catch((cause: unknown) => {
       if (hasCode(cause, 'already-answered')) return;
       setBusy(false);
       setError(messageOf(cause));
@@ -53,6 +69,11 @@ export function Card({ prompt, icon, title, children }: Props): VNode {
         <Icon name={icon} />
         <span>{title}</span>
       </div>
+      {agent && (
+        <p class="muted">
+          Asked by the agent “<Revealed text={agent} />”
+        </p>
+      )}
       {prompt.alsoEditedBy?.length ? <Warning text={`Also edited by ${prompt.alsoEditedBy.join(', ')}.`} /> : null}
       {children(respond)}
       {error && (
@@ -62,6 +83,12 @@ export function Card({ prompt, icon, title, children }: Props): VNode {
       )}
     </div>
   );
+}
+
+/** What the subagent that asks was started for. */
+function agentOf({ toolUseId = '' }: Prompt, items: Items): string | undefined {
+  const parent = items.get(items.get(toolUseId)?.parent ?? '');
+  return parent?.kind === 'tool' ? stringIn(parent.input, 'description') : undefined;
 }
 
 export function Warning({ text }: { text: string }): VNode {

@@ -59,7 +59,7 @@ function Choices({ prompt: { id, suggestions = [] }, respond }: { prompt: Prompt
   return (
     <>
       <div class="choices">
-        <Button look="primary" onClick={() => respond({ behavior: 'allow' })}>
+        <Button look="primary" onClick={() => respond({ behavior: 'allow' }, reason)}>
           Allow
         </Button>
         {suggestions.length > 0 && (
@@ -81,7 +81,10 @@ function Choices({ prompt: { id, suggestions = [] }, respond }: { prompt: Prompt
           {suggestions.map((update) => {
             const { what, where } = describeSuggestion(update);
             return (
-              <button type="button" onClick={() => respond({ behavior: 'allow', updatedPermissions: [update] })}>
+              <button
+                type="button"
+                onClick={() => respond({ behavior: 'allow', updatedPermissions: [update] }, reason)}
+              >
                 <span>
                   <Revealed text={what} />
                 </span>

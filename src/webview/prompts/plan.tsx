@@ -21,16 +21,19 @@ export function PlanCard({ prompt, plan }: { prompt: Prompt; plan?: string }): V
           </div>
           <textarea
             aria-label="Comments on the plan"
-            placeholder="What should change? Claude reads this when you send the plan back."
+            placeholder="What should change? Claude reads this with any answer."
             rows={2}
             value={comments}
             onInput={(event) => setComments(event.currentTarget.value)}
           />
           <div class="choices">
-            <Button look={comments ? 'secondary' : 'primary'} onClick={() => respond(approval('acceptEdits'))}>
+            <Button
+              look={comments ? 'secondary' : 'primary'}
+              onClick={() => respond(approval('acceptEdits'), comments)}
+            >
               Approve and accept edits
             </Button>
-            <Button onClick={() => respond(approval('default'))}>Approve and ask first</Button>
+            <Button onClick={() => respond(approval('default'), comments)}>Approve and ask first</Button>
             <Button look={comments ? 'primary' : 'secondary'} onClick={() => respond(sendBack)}>
               Send back
             </Button>

@@ -57,10 +57,16 @@ function openForms(): Record<string, unknown> {
 }
 
 export function sendDraft(): void {
-  const message = { id: crypto.randomUUID(), ...draft.value };
-  outbox.set([...outbox.value, message]);
+  void send(draft.value);
   draft.set(EMPTY);
+}
+
+/** Settles once it is delivered, or shown as not sent. */
+export function send(content: Draft): Promise<void> {
+  const message = { id: crypto.randomUUID(), ...content };
+  outbox.set([...outbox.value, message]);
   deliver(message, { resume: true });
+  return delivered;
 }
 
 /** Sends it under the same id, so it arrives once even if the first try did get through. */
