@@ -1,4 +1,5 @@
 // Hand-off between the panel, a terminal and the phone.
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { bridgeSpawns, linkOfSpawn, playBridge } from '../support/bridges';
 import { test } from '../support/editor/fixtures';
@@ -45,7 +46,10 @@ test('one conversation goes from the panel to the phone, to a terminal and back'
   expect(await editor.notifications()).toEqual([]);
 });
 
-test('signed out, Continue on Phone leaves the session where it was', async ({ box, editor }) => {
+test('signed out, Continue on Phone moves nothing; a terminal first asks about tasks and trust', async ({
+  box,
+  editor,
+}) => {
   const id = await box.start('Stay');
   const { pid } = await box.waitFor(id, 'idle');
   await editor.open(box.project, { env: { ANTHROPIC_AUTH_TOKEN: undefined }, theme: 'light' });
@@ -54,6 +58,19 @@ test('signed out, Continue on Phone leaves the session where it was', async ({ b
   await editor.notification('stays where it is').getByRole('button', { name: 'Sign In' }).waitFor();
   await editor.screenshot('move-signed-out');
   expect(await box.session(id)).toMatchObject({ kind: 'direct', status: 'idle', pid, movingTo: null });
+
+  box.model.script('Serve', bash('sleep 600', { run_in_background: true, description: 'Dev server' }));
+  await box.turn(id, 'Serve');
+  await editor.chooseFromMenu('Stay', 'Continue in Terminal');
+  await editor.dialog().getByText('Stay: Dev server').waitFor();
+  await editor.screenshot('move-tasks');
+  await editor.answerDialog('Move Anyway');
+  await editor.dialog().getByText('Let Claude Code trust this folder?').waitFor();
+  await editor.screenshot('move-trust');
+  expect(await box.session(id)).toMatchObject({ kind: 'direct', pid, movingTo: null });
+  await editor.answerDialog('Trust and Continue');
+  await editor.terminalShows('Done.');
+  expect(JSON.parse(box.read(join(box.home, '.claude.json'))).remoteDialogSeen).toBeUndefined();
 });
 
 test('a move that fails is told once; Continue All on Phone shows prompts first, and needs no window', async ({

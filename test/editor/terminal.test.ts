@@ -119,6 +119,7 @@ test('a terminal notifies only while it is out of sight, and comes back where it
   await editor.reload();
   await editor.tab('Rope').waitFor();
   await editor.terminalShows('over beside');
+  await expect.poll(() => editor.terminalText()).toMatch(/─\n[^─]*mode on[^─]*$/);
   await editor.screenshot('terminal-in-editor');
   await editor.tab('Rope').click();
   await editor.runCommand('Terminal: Move Terminal into Panel');
