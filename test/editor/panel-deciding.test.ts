@@ -123,9 +123,17 @@ test('prompts show what they would do, and are answered as the user decides', as
   await button(plan, 'Approve and accept edits').click();
   await finished(editor, 'Built.');
   expect(JSON.stringify(box.model.requests[asked])).toContain('but skip step 3');
-  await button(editor.panel(), 'Jump to latest').waitFor({ state: 'detached' });
   await button(editor.panel(), 'Permission mode: Accept edits').waitFor();
   expect(read(planned)).toBe('as planned');
+
+  // The view follows again when such a prompt is answered elsewhere.
+  box.model.script('long one', bash(`git init -q two${' \\\n'.repeat(80)}&& git gc`), say('Not run.\n\n'.repeat(40)));
+  await editor.send('long one');
+  await button(editor.panel(), 'Claude needs your input').waitFor();
+  await box.belay('deny', (await box.json('ls'))[0].id);
+  await finished(editor, 'Not run.');
+  await editor.panel().locator('.jump').waitFor({ state: 'detached' });
+
   await editor.runCommand('Belay: Show Changed Files');
   expect(await editor.quickPickLabels()).toEqual(['planned.txt']);
 });

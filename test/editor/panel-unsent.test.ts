@@ -45,7 +45,6 @@ test('what is unsent outlasts its tab, and the extension host', async ({ box, ed
   await editor.messageBox().fill('written meanwhile');
   await panel.getByText('This tab has lost its connection').waitFor();
   await panel.getByRole('article', { name: 'Waiting for the connection' }).waitFor();
-  expect(await button(panel, 'Send').isDisabled()).toBe(true);
   await editor.screenshot('panel/disconnected');
 
   await editor.reload();

@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import type { SessionView } from '../../protocol/session';
-import { disconnected } from '../state/connection';
 import { attempt, failure, isInTurn } from '../state/session';
 import { useStore } from '../state/store';
 import { draft, interrupt, sendDraft } from '../state/unsent';
@@ -15,8 +14,7 @@ export function Composer({ session, trusted }: { session?: SessionView; trusted:
   const { text, images } = useStore(draft);
   const picker = useRef<HTMLInputElement>(null);
   const inTurn = isInTurn(session);
-  const connected = !useStore(disconnected);
-  const canSend = trusted && connected && (text.trim() !== '' || images.length > 0);
+  const canSend = trusted && (text.trim() !== '' || images.length > 0);
 
   const send = (): void => {
     if (!canSend) return;

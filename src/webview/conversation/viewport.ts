@@ -66,6 +66,7 @@ export class Viewport {
   readonly onResize = (): void => {
     if (this.noticeLeaving()) this.owner.render();
     if (this.following) this.settle();
+    else if (this.heldFor) this.release();
   };
 
   /** Puts the scroll position right after a render. */
