@@ -11,11 +11,6 @@ export function readSetting<Name extends SettingName>(name: Name): SettingValue<
   return valueOf(name, written(name));
 }
 
-/** `readSetting` for a switch. */
-export function setting<Value extends boolean>(name: 'maskSecrets' | 'allowBypassPermissions', _default: Value): Value {
-  return readSetting(name) as Value;
-}
-
 export function changeSetting<Name extends SettingName>(name: Name, value: SettingValue<Name>): Thenable<void> {
   return vscode.workspace.getConfiguration('belay').update(name, value, vscode.ConfigurationTarget.Global);
 }

@@ -128,7 +128,8 @@ test('a refusal is told once, with its next step; a terminal without Remote Cont
     { refuse: 'You must be logged in to use Remote Control.' },
     { refuse: "Remote Control isn't enabled for this account." },
   );
-  await editor.open();
+  // A terminal's turn is known to have ended only a moment after its reply, when the keyboard may be elsewhere.
+  await editor.open(box.project, { settings: { 'belay.notify.finished': false } });
   await editor.run(SERVER);
   await editor.answerDialog('Trust and Continue');
   await editor.notification('claude auth login').getByRole('button', { name: 'Sign In' }).waitFor();

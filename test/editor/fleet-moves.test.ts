@@ -10,7 +10,8 @@ test('one conversation goes from the panel to the phone, to a terminal and back'
   playBridge(box);
   const held = pauseAt(1);
   box.model.script('Climb', say('On the way up', held.before));
-  await editor.open();
+  // A terminal's turn is known to have ended only a moment after its reply, when the keyboard may be elsewhere.
+  await editor.open(box.project, { settings: { 'belay.notify.finished': false } });
   await editor.openView();
   await editor.runClaudeHere();
   await editor.send('Climb');

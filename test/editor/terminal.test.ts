@@ -3,6 +3,7 @@ import { expect } from 'vitest';
 import { isRunning } from '../support/cleanup.mjs';
 import { test } from '../support/editor/fixtures';
 import { pauseAt, say, typedText } from '../support/scripted-model.mjs';
+import { until } from '../support/until.mjs';
 
 const lastMessages = (box) => box.model.requests.map(({ messages }) => messages.map(typedText).findLast(Boolean));
 
@@ -84,6 +85,7 @@ test('a terminal notifies only while it is out of sight, and comes back where it
   await editor.openView();
   await editor.treeRow('Rope').click();
   await editor.terminalShows('❯');
+  const turnsEnded = () => box.journal(id).filter(({ data }) => data.includes('"event":"Stop"')).length;
   /** Has a turn end only after the user has done something else. */
   const finishAfter = async (text, meanwhile) => {
     const held = pauseAt(1);
@@ -91,7 +93,9 @@ test('a terminal notifies only while it is out of sight, and comes back where it
     await editor.submitInTerminal(text);
     await box.waitFor(id, 'working');
     await meanwhile();
+    const before = turnsEnded();
     held.release();
+    await until(() => turnsEnded() > before);
     await box.waitFor(id, 'idle');
   };
   const seen = () => box.waitFor(id, ({ attention }) => attention === null);

@@ -4,7 +4,7 @@ import { GetCatalog, SetModel, SetPermissionMode } from '../../protocol/direct';
 import { PERMISSION_MODES, type SessionView } from '../../protocol/session';
 import { withAgreements } from '../commands/start';
 import type { Context } from '../context';
-import { setting } from '../settings';
+import { readSetting } from '../settings';
 import { requireTrust } from '../workspace';
 
 export async function pickModel({ client }: Context, id: string, current: string | undefined): Promise<void> {
@@ -24,7 +24,7 @@ export async function pickModel({ client }: Context, id: string, current: string
 
 export async function pickMode({ client }: Context, { id, folder, permissionMode }: SessionView): Promise<void> {
   requireTrust();
-  const mayBypass = setting<boolean>('allowBypassPermissions', false);
+  const mayBypass = readSetting('allowBypassPermissions');
   const choice = await vscode.window.showQuickPick(
     PERMISSION_MODES.filter((mode) => mayBypass || mode !== 'bypassPermissions').map((mode) => ({
       ...MODE_LABELS[mode],

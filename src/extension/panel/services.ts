@@ -1,7 +1,7 @@
 import { BelayError } from '../../protocol/errors';
 import type { SessionView } from '../../protocol/session';
 import type { Context } from '../context';
-import { setting } from '../settings';
+import { readSetting } from '../settings';
 import type { Documents } from './documents';
 import type { Panels } from './panels';
 import type { Proposals } from './proposals';
@@ -22,5 +22,5 @@ export function sessionOf({ mirror }: Context, id: string): SessionView {
 }
 
 export function masksSecrets(): boolean {
-  return setting('maskSecrets', true);
+  return readSetting('maskSecrets');
 }
