@@ -7,8 +7,8 @@ import { standIn } from '../support/tools.mjs';
 import { privateMib } from '../support/usage.mjs';
 
 const SIZE = { columns: 120, rows: 30 };
-/** Of 100 MB each. */
-const FLOODS = 6;
+/** Of 100 MB each. Memory takes a few of them to climb and fall once. */
+const FLOODS = 12;
 
 export async function measure(workshop) {
   const machine = await (await workshop.machine()).connect({ BELAY_CLAUDE: standIn('terminal-program.mjs') });
@@ -37,10 +37,10 @@ export async function measure(workshop) {
     // Medians, since memory climbs and falls between collections.
     const during = (some) => median(some.flat().map((sample) => sample[owner]));
     return {
-      name: `Memory of the ${owner}, 300 to 600 MB past a stalled viewer`,
+      name: `Memory of the ${owner}, 600 to 1,200 MB past a stalled viewer`,
       unit: 'MiB',
       value: during(floods.slice(FLOODS / 2)),
-      baseline: ['first 300 MB', during(floods.slice(0, FLOODS / 2))],
+      baseline: ['first 600 MB', during(floods.slice(0, FLOODS / 2))],
       maxRatio: 1.2,
     };
   });
