@@ -7,9 +7,9 @@ import { privateMib, processorShare } from '../support/usage.mjs';
 
 const SESSIONS = 20;
 const TURNS = 1_000;
-/** V8 gives memory back some seconds after the last work. */
-const SETTLE_MS = 15_000;
-const WATCH_MS = 15_000;
+/** V8 gives memory back up to 20 s after the last work. */
+const SETTLE_MS = 25_000;
+const WATCH_MS = 30_000;
 
 export async function measure(workshop) {
   const machine = await (await workshop.machine()).connect();

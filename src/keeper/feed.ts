@@ -2,7 +2,7 @@ import { Signal, untilNext } from '../ipc/timing';
 import { BelayError, messageOf } from '../protocol/errors';
 import { formatFrame, type FrameKind } from '../protocol/frames';
 import type { Batch, Input } from '../protocol/keeper';
-import { MIB, POLL_MS } from '../protocol/limits';
+import { FRAME_POLL_MS, MIB } from '../protocol/limits';
 import type { Journal } from './journal';
 
 /** How much is held for a supervisor that is behind, or for a disk that is full. Past it, only the journal has it. */
@@ -67,7 +67,7 @@ export class Feed {
     }
     // The next supervisor will need what this one has read and the journal lacks, such as an open prompt.
     this.dropWhile(({ lastSeq }) => lastSeq < from && lastSeq <= this.savedSeq);
-    if (from > this.seq) await this.grew.wait(untilNext(POLL_MS));
+    if (from > this.seq) await this.grew.wait(untilNext(FRAME_POLL_MS));
     this.trySave(false);
     const unread = this.heldAfter(from - 1);
     return { frames: unread.map(({ frames }) => frames).join(''), seq: this.seq, unsaved: this.unsaved };

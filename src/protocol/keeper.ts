@@ -1,6 +1,6 @@
 // Between a keeper and the supervisor or a hook. Keepers of every release stay running after an update, so nothing
 // here is ever removed or changed. There are no schemas: a validator would double a keeper's memory.
-import { CALL_DEADLINE_MS, POLL_MS } from './limits';
+import { CALL_DEADLINE_MS, FRAME_POLL_MS, POLL_MS } from './limits';
 import type { Request } from './request';
 import type { TerminalSize } from './sessions';
 import type { Environment } from './supervisor';
@@ -65,7 +65,7 @@ export interface Batch {
 }
 
 /** Waits for frames from a number on. `pending` names the precious inputs before it that are still undelivered. */
-export const Read = declare<{ from: number; pending: string[] }, Batch>('read', POLL_DEADLINE_MS);
+export const Read = declare<{ from: number; pending: string[] }, Batch>('read', FRAME_POLL_MS + POLL_MS);
 
 /** Returns once the input is synced to the journal; false when its id was seen before. */
 export const Write = declare<Input, boolean>('write');
