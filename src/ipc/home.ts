@@ -86,11 +86,12 @@ export class Home {
 
   /** Belay prunes and removes its folders whole, so it must not take over ones of the same name. */
   private checkOwn(): void {
+    const isOurs = (): boolean => existsSync(this.tokenPath) || existsSync(this.database);
+    if (isOurs()) return;
     const folders = [this.sessions, this.logs, this.backups, this.run, this.runtime];
     const used = folders.find((folder) => !listFolder(folder).every(isDraft));
-    // Looked for second: another client may be setting the folder up right now, and it writes the token first.
-    if (used && !existsSync(this.tokenPath) && !existsSync(this.database))
-      throw new Error(`${used} has files that are not Belay's`);
+    // Asked again: another client may be setting the folder up right now, and it writes the token first.
+    if (used && !isOurs()) throw new Error(`${used} has files that are not Belay's`);
   }
 }
 
