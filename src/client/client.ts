@@ -1,5 +1,5 @@
-import { liveClaim } from '../ipc/generations';
 import { existsSync } from 'node:fs';
+import { liveClaim } from '../ipc/generations';
 import { pause } from '../ipc/timing';
 import { BelayError, hasCode } from '../protocol/errors';
 import type { Request } from '../protocol/request';

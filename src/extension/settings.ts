@@ -1,9 +1,9 @@
 // All of Belay's settings that could run something have machine scope, so a repository cannot set them.
 import * as vscode from 'vscode';
+import { realPath } from '../ipc/paths';
 import type { Environment, Introduction } from '../protocol/supervisor';
 import { openSetting } from './messages';
 import { isValid, SETTING_NAMES, valueOf, type SettingName, type SettingValue } from './setting-values';
-import { realPath } from './workspace';
 
 const written = (name: SettingName): unknown => vscode.workspace.getConfiguration('belay').get(name);
 

@@ -1,12 +1,6 @@
-import { realpathSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { ifExists } from '../ipc/files';
+import { realPath } from '../ipc/paths';
 import { BelayError } from '../protocol/errors';
-
-/** Sessions are kept under real paths, so a folder opened through a link is still their project. */
-export function realPath(path: string): string {
-  return ifExists(() => realpathSync.native(path)) ?? path;
-}
 
 export function workspaceFolders(): string[] {
   return [...new Set(vscode.workspace.workspaceFolders?.map(({ uri }) => realPath(uri.fsPath)))];

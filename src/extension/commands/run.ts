@@ -3,14 +3,15 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import { MODE_LABELS } from '../../common/labels';
+import { isWithin, realPath } from '../../ipc/paths';
 import { PERMISSION_MODES, type Kind, type PermissionMode, type SessionView } from '../../protocol/session';
 import type { Context } from '../context';
 import { command, confirm, withoutIcons, withoutLinks } from '../messages';
-import { isWithin, shortPath } from '../paths';
+import { shortPath } from '../paths';
 import { readSetting } from '../settings';
 import { modeOf, type ProjectNode } from '../tree/rows';
 import type { Views } from '../views';
-import { realPath, requireTrust, workspaceFolders } from '../workspace';
+import { requireTrust, workspaceFolders } from '../workspace';
 import { bridgeOf } from './bridges';
 import { startSession } from './start';
 

@@ -1,6 +1,7 @@
 // Sessions that start from a conversation that already exists.
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import { realPath } from '../../ipc/paths';
 import { BelayError } from '../../protocol/errors';
 import { ListConversations } from '../../protocol/history';
 import { MAX_NAME_LENGTH } from '../../protocol/limits';
@@ -8,7 +9,7 @@ import type { SessionView } from '../../protocol/session';
 import { CreateSession, type NewSession } from '../../protocol/sessions';
 import { currentSessions } from '../commands/target';
 import { withoutIcons } from '../messages';
-import { realPath, requireTrust, workspaceFolders } from '../workspace';
+import { requireTrust, workspaceFolders } from '../workspace';
 import { ageOf } from './age';
 import type { Services } from './services';
 

@@ -1,9 +1,10 @@
 // Puts code from an editor, or a problem in it, into a session's draft.
 import { isAbsolute, relative } from 'node:path';
 import * as vscode from 'vscode';
+import { realPath } from '../../ipc/paths';
 import type { SessionView } from '../../protocol/session';
 import { currentSessions } from '../commands/target';
-import { realPath, workspaceFolders } from '../workspace';
+import { workspaceFolders } from '../workspace';
 import { fenced } from './markdown';
 import type { Services } from './services';
 

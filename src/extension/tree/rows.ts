@@ -1,8 +1,8 @@
 // From sessions to the rows of the tree, with no VS Code in sight.
 import { relative } from 'node:path';
 import { KIND_LABELS, MODE_LABELS, STATUS_LABELS } from '../../common/labels';
+import { isWithin } from '../../ipc/paths';
 import { PERMISSION_MODES, type ServedConversation, type SessionView, type Status } from '../../protocol/session';
-import { isWithin } from '../paths';
 
 export interface ProjectNode {
   is: 'project';

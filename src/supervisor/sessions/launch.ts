@@ -1,7 +1,8 @@
 // Everything that is checked and worked out before a run starts. Nothing here changes a session.
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { isBridge } from '../../common/kinds';
 import { ifExists, randomHex } from '../../ipc/files';
+import { realPath } from '../../ipc/paths';
 import { addressFor } from '../../ipc/sockets';
 import { BelayError } from '../../protocol/errors';
 import type { KeeperSpec } from '../../protocol/keeper';
@@ -31,7 +32,7 @@ export async function checkLaunch(services: Services, record: SessionRecord, cli
   checkExtraArgs([...settings.claudeArgs, ...record.args]);
   checkMode(settings, record.permissionMode, record.bypassConfirmed);
   const configDir = configDirOf(client, record.cwd);
-  if (realPathOf(configDir) !== realPathOf(record.configDir)) {
+  if (realPath(configDir) !== realPath(record.configDir)) {
     throw new BelayError(
       `This session's conversation is in ${record.configDir}, but claude would use ${configDir} here. ` +
         'Resume it with the CLAUDE_CONFIG_DIR that it was started with.',
@@ -81,10 +82,6 @@ export async function prepareLaunch(
     label: record,
   };
   return { record, run, spec, notice: plan.notice };
-}
-
-function realPathOf(path: string): string {
-  return ifExists(() => realpathSync.native(path)) ?? path;
 }
 
 export function checkFolder(folder: string): void {

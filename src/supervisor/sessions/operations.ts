@@ -1,5 +1,5 @@
 // What a user can do to a session of any kind.
-import { sep } from 'node:path';
+import { isWithin } from '../../ipc/paths';
 import { BelayError } from '../../protocol/errors';
 import type { Answer } from '../../protocol/sessions';
 import type { Environment } from '../../protocol/supervisor';
@@ -43,7 +43,7 @@ export function forget(registry: Registry, session: Session, environment: Enviro
     await session.forget();
     registry.remove(session);
     const path = session.record.worktree?.path;
-    const user = path && registry.all().find(({ record }) => (record.cwd + sep).startsWith(path + sep));
+    const user = path && registry.all().find(({ record }) => isWithin(path, record.cwd));
     return user
       ? `Its worktree ${path} was kept, as session ${user.id} works in it.`
       : removeWorktree(session.record, environment);
