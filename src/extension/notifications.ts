@@ -1,6 +1,7 @@
 // Tells the user once, in the focused window, about sessions that are out of sight.
 import * as vscode from 'vscode';
 import type { SessionMirror } from '../client/mirror';
+import { hasTerminal } from '../common/kinds';
 import { oneLine } from '../common/text';
 import { ClaimNotification, MarkSeen } from '../protocol/fleet';
 import type { Attention, SessionView } from '../protocol/session';
@@ -25,7 +26,15 @@ export function registerNotifications({ client, mirror }: Context, views: Views)
   const handled = new Map<string, string>();
   const isNew = (id: string, what: string): boolean => handled.get(id) !== what && !!handled.set(id, what);
 
+  /** A terminal's news comes a moment after the fact. What happened before the user looked away has been seen. */
+  const terminalsInSight = new Set<string>();
+  const noteLookingAway = ({ id, kind }: SessionView): void => {
+    if (hasTerminal(kind) && vscode.window.state.focused && views.isVisible(id)) terminalsInSight.add(id);
+    else if (terminalsInSight.delete(id)) client.deliver(MarkSeen, { id, at: Date.now() }).catch(() => undefined);
+  };
+
   const review = async (): Promise<void> => {
+    mirror.sessions.forEach(noteLookingAway);
     if (!vscode.window.state.focused || mirror.state.is !== 'connected') return;
     const claims = [...mirror.sessions.values()].map(async (session) => {
       const { id, attention } = session;

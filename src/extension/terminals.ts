@@ -94,6 +94,7 @@ export class Terminals implements vscode.Disposable {
     if (closed.exitStatus?.reason === vscode.TerminalExitReason.Shutdown) return;
     for (const [id, { terminal }] of this.tabs) if (terminal === closed) this.tabs.delete(id);
     this.remember();
+    this.onVisibilityChange();
   }
 
   private remember(): void {

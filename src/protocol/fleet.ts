@@ -5,7 +5,7 @@ import { request } from './request';
 import type { ServedConversation } from './session';
 import { SessionRef } from './sessions';
 
-/** Names one `Attention` of a session, and all before it. */
+/** Every `Attention` of a session up to that time. */
 const AttentionRef = z.extend(SessionRef, { at: z.number() });
 
 /** True for the one window that gets to show the notification. */

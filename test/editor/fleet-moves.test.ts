@@ -10,8 +10,7 @@ test('one conversation goes from the panel to the phone, to a terminal and back'
   playBridge(box);
   const held = pauseAt(1);
   box.model.script('Climb', say('On the way up', held.before));
-  // A terminal's turn is known to have ended only a moment after its reply, when the keyboard may be elsewhere.
-  await editor.open(box.project, { settings: { 'belay.notify.finished': false } });
+  await editor.open();
   await editor.openView();
   await editor.runClaudeHere();
   await editor.send('Climb');
@@ -34,6 +33,7 @@ test('one conversation goes from the panel to the phone, to a terminal and back'
   await editor.terminalShows('On the way up');
   await editor.submitInTerminal('typed in the terminal');
   await editor.terminalShows('You said: typed in the terminal');
+  await box.turnsReported(id, 1);
   await expect.poll(() => editor.descriptionOf('Climb')).toBe('Idle · Terminal');
   await editor.screenshot('move-terminal');
 

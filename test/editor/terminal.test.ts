@@ -3,7 +3,6 @@ import { expect } from 'vitest';
 import { isRunning } from '../support/cleanup.mjs';
 import { test } from '../support/editor/fixtures';
 import { pauseAt, say, typedText } from '../support/scripted-model.mjs';
-import { until } from '../support/until.mjs';
 
 const lastMessages = (box) => box.model.requests.map(({ messages }) => messages.map(typedText).findLast(Boolean));
 
@@ -12,8 +11,7 @@ test('a terminal outlives a reload, the supervisor and its own tab, and resumes 
   editor,
 }) => {
   // Left to itself, the editor fills an empty terminal view with a shell after a reload.
-  const settings = { 'terminal.integrated.hideOnStartup': 'whenEmpty', 'belay.notify.finished': false };
-  await editor.open(box.project, { settings });
+  await editor.open(box.project, { settings: { 'terminal.integrated.hideOnStartup': 'whenEmpty' } });
   await editor.openView();
   await editor.run('In a terminal');
   await editor.terminalShows('trust this folder');
@@ -24,8 +22,9 @@ test('a terminal outlives a reload, the supervisor and its own tab, and resumes 
   await expect.poll(() => editor.descriptionOf('New session')).toBe('Idle · Terminal');
   await editor.submitInTerminal('héllo');
   await editor.terminalShows('You said: héllo');
-  await expect.poll(() => editor.descriptionOf('héllo')).toBe('Idle · Terminal');
   const [{ id, pid }] = await box.json('ls');
+  await box.turnsReported(id, 1);
+  await expect.poll(() => editor.descriptionOf('héllo')).toBe('Idle · Terminal');
   await editor.screenshot('terminal-dark');
 
   // Below the reply, claude changes its hints as time passes.
@@ -44,6 +43,7 @@ test('a terminal outlives a reload, the supervisor and its own tab, and resumes 
   await editor.page.keyboard.press('Enter');
   await editor.terminalShows('You said: one');
   expect(lastMessages(box)).toEqual(['héllo', 'one\ntwo\nthree']);
+  await box.turnsReported(id, 2);
 
   await editor.runCommand('Terminal: Kill the Active Terminal Instance');
   await editor.terminal().waitFor({ state: 'hidden' });
@@ -64,6 +64,7 @@ test('a terminal outlives a reload, the supervisor and its own tab, and resumes 
   await expect.poll(() => editor.terminalText()).not.toContain('claude has ended');
   await editor.submitInTerminal('again');
   await editor.terminalShows('You said: again');
+  await box.turnsReported(id, 3);
   expect(JSON.stringify(box.model.requests.at(-1).messages)).toContain('héllo');
 
   await editor.chooseFromMenu('héllo', 'Kill');
@@ -85,18 +86,22 @@ test('a terminal notifies only while it is out of sight, and comes back where it
   await editor.openView();
   await editor.treeRow('Rope').click();
   await editor.terminalShows('❯');
-  const turnsEnded = () => box.journal(id).filter(({ data }) => data.includes('"event":"Stop"')).length;
+  let turns = 0;
   /** Has a turn end only after the user has done something else. */
-  const finishAfter = async (text, meanwhile) => {
+  const finishAfter = async (text, meanwhile, then = () => {}) => {
     const held = pauseAt(1);
     box.model.script(text, say(`over ${text}`, held.before));
     await editor.submitInTerminal(text);
     await box.waitFor(id, 'working');
     await meanwhile();
-    const before = turnsEnded();
     held.release();
-    await until(() => turnsEnded() > before);
+    await box.turnsReported(id, ++turns);
+    await then();
     await box.waitFor(id, 'idle');
+  };
+  const hide = async () => {
+    await editor.runCommand('View: Toggle Panel Visibility');
+    await editor.terminal().waitFor({ state: 'hidden' });
   };
   const seen = () => box.waitFor(id, ({ attention }) => attention === null);
 
@@ -105,10 +110,19 @@ test('a terminal notifies only while it is out of sight, and comes back where it
   await editor.screenshot('terminal-light');
   expect(await editor.notifications()).toEqual([]);
 
-  await finishAfter('hidden', async () => {
-    await editor.runCommand('View: Toggle Panel Visibility');
-    await editor.terminal().waitFor({ state: 'hidden' });
-  });
+  // The turn ends in sight, and the window hears of that only when the terminal is hidden.
+  const supervisor = await box.json('status');
+  await finishAfter(
+    'late',
+    () => process.kill(supervisor.pid, 'SIGSTOP'),
+    () => hide().finally(() => process.kill(supervisor.pid, 'SIGCONT')),
+  );
+  await seen();
+  await editor.treeRow('Rope').click();
+  await editor.terminalShows('over late');
+  expect(await editor.notifications()).toEqual([]);
+
+  await finishAfter('hidden', hide);
   await expect.poll(() => editor.descriptionOf('Rope')).toBe('Finished · Terminal');
   await editor.notification('“Rope” has finished.').getByRole('button', { name: 'Open' }).click();
   await editor.terminalShows('over hidden');

@@ -79,7 +79,7 @@ test('status is right after Esc, which fires no hook, and a turn runs with no su
   box.disconnect();
   await box.killSupervisor();
   second.release();
-  await until(() => box.journal(id).some(({ data }) => data.includes('"event":"Stop"')));
+  await box.turnsReported(id, 1);
   await until(() => box.transcript(conversationId).includes('all alone'));
   expect((await box.session(id)).status).toBe('idle');
 });

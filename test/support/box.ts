@@ -66,6 +66,11 @@ export class Box extends Sandbox {
       .flatMap(({ path }) => parseFrames(readFileSync(path, 'utf8')));
   }
 
+  /** A terminal shows its reply and turns idle a moment before a hook reports the end of the turn. */
+  turnsReported(id, count) {
+    return until(() => this.journal(id).filter(({ data }) => data.includes('"event":"Stop"')).length >= count);
+  }
+
   transcriptPath(conversationId) {
     return join(this.home, '.claude/projects', this.project.replace(/[^A-Za-z0-9]/g, '-'), `${conversationId}.jsonl`);
   }
