@@ -1,5 +1,4 @@
 // Commands that send to a session and answer its prompts.
-import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
 import { checkMessageSize } from '../common/messages';
@@ -43,9 +42,11 @@ async function readMessage(): Promise<string> {
     checkMessageSize((bytes += chunk.length));
     chunks.push(chunk);
   }
-  const message = Buffer.concat(chunks);
-  if (!isUtf8(message)) throw new BelayError('The message is not UTF-8, and was not sent. Save or pipe it as UTF-8.');
-  return new TextDecoder().decode(message);
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
+  } catch {
+    throw new BelayError('The message is not UTF-8, and was not sent. Save or pipe it as UTF-8.');
+  }
 }
 
 async function answer(prefix: string, promptPrefix: string | undefined, given: Answer): Promise<void> {

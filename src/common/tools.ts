@@ -1,4 +1,5 @@
 import type { ToolInput } from '../protocol/session';
+import { plainOutput } from './text';
 
 /** The input field that says most about a call, in order of preference. */
 const SUBJECT_FIELDS = ['command', 'file_path', 'notebook_path', 'url', 'pattern', 'query', 'description', 'skill'];
@@ -9,6 +10,11 @@ const EDITING_TOOLS = new Set(['Edit', 'MultiEdit', 'Write', 'NotebookEdit']);
 export function subjectOf(input: ToolInput): string {
   const subject = SUBJECT_FIELDS.map((field) => input[field]).find((value) => typeof value === 'string');
   return subject ?? JSON.stringify(input);
+}
+
+/** A file that was read stays as it is; anything else may be meant for a terminal. */
+export function readableResult(tool: string, text: string): string {
+  return tool === 'Read' ? text : plainOutput(text);
 }
 
 /** The file that a call changes, if it is an edit. */

@@ -1,7 +1,7 @@
 // Text that Belay writes as Markdown: an exported conversation, and an excerpt of a file for a message.
 import { byParent, itemsOf } from '../../common/items';
-import { subjectOf } from '../../common/tools';
-import { oneLine, plainOutput } from '../../common/text';
+import { readableResult, subjectOf } from '../../common/tools';
+import { oneLine } from '../../common/text';
 import type { Image, Item } from '../../protocol/conversation';
 
 const SUMMARY_LENGTH = 100;
@@ -34,7 +34,7 @@ export function conversationAsMarkdown(name: string, items: Item[], mask: (text:
         return folded(`${item.name}: ${oneLine(subjectOf(item.input), SUMMARY_LENGTH)}`, [
           fenced(JSON.stringify(item.input, null, 2), 'json'),
           ...(children.get(item.id) ?? []).map(blockOf),
-          item.result ? fenced(mask(item.name === 'Read' ? item.result.text : plainOutput(item.result.text))) : '',
+          item.result ? fenced(mask(readableResult(item.name, item.result.text))) : '',
           ...imageNotes(item.result?.images),
         ]);
     }

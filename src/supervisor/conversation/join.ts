@@ -34,14 +34,16 @@ export function idsIn({ items, merged }: TranscriptPage): Set<string> {
 function withoutCommandsIn(recorded: Item[], seen: Item[]): Item[] {
   const commandOf = (item: Item): string | undefined =>
     item.kind === 'user' ? /^\/\S+/.exec(item.text)?.[0] : undefined;
-  const left = new Set(seen);
+  const commands = seen.filter(commandOf);
+  const twins = new Set<Item>();
   for (const record of recorded.filter(commandOf)) {
-    const twin = [...left].find(
-      (item) => commandOf(item) === commandOf(record) && Math.abs(item.at - record.at) < SAME_COMMAND_MS,
+    const twin = commands.find(
+      (item) =>
+        Math.abs(item.at - record.at) < SAME_COMMAND_MS && !twins.has(item) && commandOf(item) === commandOf(record),
     );
-    if (twin) left.delete(twin);
+    if (twin) twins.add(twin);
   }
-  return [...left];
+  return seen.filter((item) => !twins.has(item));
 }
 
 /** Merged messages show as they were sent, as they did live, for as long as the journal has them all. */

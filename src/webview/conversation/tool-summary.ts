@@ -1,5 +1,5 @@
 import { plainOutput } from '../../common/text';
-import { editedFileOf, subjectOf } from '../../common/tools';
+import { editedFileOf, readableResult, subjectOf } from '../../common/tools';
 import type { ToolResult } from '../../protocol/conversation';
 import type { ToolInput } from '../../protocol/session';
 
@@ -46,7 +46,7 @@ export function summaryOf(name: string, input: ToolInput): ToolSummary {
 export function shownResultOf(name: string, result: ToolResult | undefined): string {
   if (!result) return '';
   if (result.isError) return plainOutput(result.text.replace(/<\/?tool_use_error>/g, ''));
-  if (name !== 'Agent' && name !== 'Task') return name === 'Read' ? result.text : plainOutput(result.text);
+  if (name !== 'Agent' && name !== 'Task') return readableResult(name, result.text);
   return /The report follows:\n(.*)\nagentId: /s.exec(result.text)?.[1]?.replace(/^ {2}/gm, '') ?? result.text;
 }
 

@@ -11,11 +11,11 @@ export interface Piece {
 const WHOLE_LENGTH = 300;
 const END_LENGTH = 60;
 
-/** Each line's pieces. Nothing that is added or removed is ever skipped; with `whole`, nothing at all is. */
-export function piecesOf(lines: DiffLine[], whole = false): Piece[][] {
+/** The pieces of the first `count` lines. Nothing added or removed is ever skipped; with `whole`, nothing at all is. */
+export function piecesOf(lines: DiffLine[], count: number, whole = false): Piece[][] {
   const unchanged = (text: string): Piece[] => (whole ? [{ is: 'plain', text }] : shortened(text));
   const partners = partnersIn(lines);
-  return lines.map((line) => {
+  return lines.slice(0, count).map((line) => {
     const { kind, text } = line;
     if (kind === 'same') return unchanged(text);
     const [head, tail] = commonEnds(text, partners.get(line)?.text ?? '');

@@ -23,9 +23,9 @@ interface Props {
 
 export function Diff({ before, after, numbered, unfolded }: Props): VNode {
   const lines = useMemo(() => diffLines(before, after), [before, after]);
-  const pieces = useMemo(() => piecesOf(lines, unfolded), [lines, unfolded]);
   const [limit, setLimit] = useState(FIRST_LINES);
   const shown = lines.slice(0, unfolded ? Math.max(limit, MORE_LINES) : limit);
+  const pieces = useMemo(() => piecesOf(lines, shown.length, unfolded), [lines, shown.length, unfolded]);
   const hidden = lines.length - shown.length;
   if (lines.length === 0) {
     return <p class="muted">{before === after ? 'The text stays as it is.' : 'Only line endings change.'}</p>;

@@ -92,7 +92,7 @@ test("a command's output reads as on a terminal, and a file's as it is", () => {
 
 test('a diff marks what changed in a line, and skips only what did not', () => {
   const shown = (before, after, whole?) =>
-    piecesOf(diffLines(before, after), whole).map((pieces) =>
+    piecesOf(diffLines(before, after), Infinity, whole).map((pieces) =>
       pieces.map(({ is, text }) => (is === 'plain' ? text : `<${text}>`)).join(''),
     );
   expect(shown('let a = 1;\nx😀', 'let a = 22;\nx😁')).toEqual(['let a = <1>;', 'x<😀>', 'let a = <22>;', 'x<😁>']);
@@ -102,4 +102,11 @@ test('a diff marks what changed in a line, and skips only what did not', () => {
   expect(shown(`${long}1`, `${long}2`, true)[1]).toBe(`${long}<2>`);
   expect(shown('[]', `[${long}]`)[1]).toBe(`[<${long}>]`);
   expect(shown('', long)).toEqual([long]);
+  // A line is compared with its partner even when that is not shown yet.
+  expect(piecesOf(diffLines('a = 1', 'a = 2'), 1)).toEqual([
+    [
+      { is: 'plain', text: 'a = ' },
+      { is: 'changed', text: '1' },
+    ],
+  ]);
 });
