@@ -37,8 +37,10 @@ function reportOf(input: HookInput): HookReport {
   const report: HookReport = { event: input.hook_event_name, at, pid, conversationId: input.session_id };
   if (!input.agent_id) report.mode = input.permission_mode;
   if (input.hook_event_name === 'UserPromptSubmit') report.words = nameFrom(input.prompt) ?? undefined;
-  if (input.hook_event_name === 'Stop')
-    report.workInBackground = !!(input.background_tasks?.length || input.session_crons?.length);
+  if (input.hook_event_name === 'Stop') {
+    const tasks = input.background_tasks?.map(({ description }) => description) ?? [];
+    report.background = { tasks, scheduled: !!input.session_crons?.length };
+  }
   if (!('tool_input' in input)) return report;
 
   const [tool, toolInput] = [input.tool_name, input.tool_input as ToolInput];

@@ -7,6 +7,11 @@ export type Kind = (typeof KINDS)[number];
 export const PERMISSION_MODES = ['default', 'acceptEdits', 'plan', 'auto', 'dontAsk', 'bypassPermissions'] as const;
 export type PermissionMode = (typeof PERMISSION_MODES)[number];
 
+/** Undefined for a mode of `claude` that Belay cannot choose. */
+export function knownMode(name: string | null | undefined): PermissionMode | undefined {
+  return PERMISSION_MODES.find((mode) => mode === name);
+}
+
 export type LiveStatus = 'starting' | 'running' | 'ready' | 'working' | 'needs_input' | 'idle';
 export type EndedStatus = 'asleep' | 'exited' | 'crashed' | 'error';
 export type Status = LiveStatus | EndedStatus | 'orphan';
@@ -88,6 +93,8 @@ export interface SessionView {
   /** It has unfinished work that Belay did not continue by itself; Resume does. */
   heldBack: boolean;
   conversations: ServedConversation[];
+  /** Their descriptions. A terminal tells of them only when a turn ends. */
+  backgroundTasks: string[];
   attention: Attention | null;
   /** The kind that it is waiting to become, or starting as. */
   movingTo: Kind | null;

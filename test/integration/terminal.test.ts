@@ -198,3 +198,14 @@ test('with hooks turned off, a turn still shows, and can be interrupted', async 
   await box.belay('interrupt', id);
   await box.waitFor(id, 'running');
 });
+
+test('background tasks are listed for as long as they run', async ({ box }) => {
+  const task = { run_in_background: true, description: 'Dev server' };
+  box.model.script('serve', bash('until [ -e go ]; do sleep 0.1; done', task));
+  const { id, screen } = await startTerminal(box, '--', '--allowedTools', 'Bash');
+  await screen.submit('serve');
+  const running = await box.waitFor(id, ({ backgroundTasks }) => backgroundTasks.length > 0);
+  expect(running.backgroundTasks).toEqual(['Dev server']);
+  writeFileSync(join(box.project, 'go'), '');
+  await box.waitFor(id, ({ backgroundTasks }) => backgroundTasks.length === 0);
+});

@@ -1,9 +1,7 @@
 // Hand-off between the panel, a terminal and the phone.
 import * as vscode from 'vscode';
-import type { Client } from '../../client/client';
 import { moved, sessionWhen } from '../../client/waiting';
 import { oneLine, plural } from '../../common/text';
-import { WatchConversation } from '../../protocol/conversation';
 import { hasCode } from '../../protocol/errors';
 import { CancelMove, MoveSession, type MoveTarget } from '../../protocol/fleet';
 import type { SessionView } from '../../protocol/session';
@@ -34,7 +32,7 @@ export function registerMoveCommands(context: Context, views: Views): vscode.Dis
 
   const moveTo = (to: MoveTarget) => async (session: SessionView) => {
     requireTrust();
-    if (!(await mayEndTasks(client, [session]))) return;
+    if (!(await mayEndTasks([session]))) return;
     const busy = session.status === 'working' || session.status === 'needs_input';
     const question = `“${session.name}” is in the middle of a turn. When should it move?`;
     const options = { modal: true, detail: 'Any background tasks end when it moves.' };
@@ -61,7 +59,7 @@ export function registerMoveCommands(context: Context, views: Views): vscode.Dis
       );
       if (sessions.length === 0)
         return void vscode.window.showInformationMessage('There is no running session to move to your phone.');
-      if (!(await promptsAreShown(sessions)) || !(await mayEndTasks(client, sessions))) return;
+      if (!(await promptsAreShown(sessions)) || !(await mayEndTasks(sessions))) return;
       let moving = 0;
       const declined = new Set<string>();
       for (const session of sessions) {
@@ -94,14 +92,11 @@ function unlessCalledOff(error: unknown): undefined {
   if (!hasCode(error, 'called-off')) throw error;
 }
 
-/** Background tasks end with the `claude` that started them. Only a Direct Session tells of its own. */
-async function mayEndTasks(client: Client, sessions: SessionView[]): Promise<boolean> {
-  const tasks: string[] = [];
-  for (const { id, name } of sessions.filter(({ kind, live }) => kind === 'direct' && live)) {
-    const { details } = await withProgress(client.deliver(WatchConversation, { id }));
-    for (const { description } of details?.backgroundTasks ?? [])
-      tasks.push(`${name}: ${oneLine(description, TASK_LENGTH)}`);
-  }
+/** Background tasks end with the `claude` that started them. */
+async function mayEndTasks(sessions: SessionView[]): Promise<boolean> {
+  const tasks = sessions.flatMap(({ name, backgroundTasks }) =>
+    backgroundTasks.map((task) => `${name}: ${oneLine(task, TASK_LENGTH)}`),
+  );
   if (tasks.length === 0) return true;
   return confirm(`Moving ends ${plural(tasks.length, 'background task')}.`, tasks.join('\n'), 'Move Anyway');
 }

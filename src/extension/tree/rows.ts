@@ -2,7 +2,7 @@
 import { relative } from 'node:path';
 import { KIND_LABELS, MODE_LABELS, STATUS_LABELS } from '../../common/labels';
 import { isWithin } from '../../ipc/paths';
-import { PERMISSION_MODES, type ServedConversation, type SessionView, type Status } from '../../protocol/session';
+import { knownMode, type ServedConversation, type SessionView, type Status } from '../../protocol/session';
 
 export interface ProjectNode {
   is: 'project';
@@ -107,6 +107,6 @@ function problemOf({ errorCode, kind }: SessionView): string {
 }
 
 export function modeOf({ permissionMode }: SessionView): string {
-  const known = PERMISSION_MODES.find((mode) => mode === permissionMode);
+  const known = knownMode(permissionMode);
   return `Permissions: ${known ? MODE_LABELS[known].label : (permissionMode ?? 'as in your Claude Code settings')}`;
 }

@@ -1,13 +1,13 @@
 import type { SDKControlResponse } from '@anthropic-ai/claude-agent-sdk';
 import { oneLine } from '../../common/text';
 import { randomHex } from '../../ipc/files';
-import { withDeadline } from '../../ipc/timing';
+import { Signal, withDeadline } from '../../ipc/timing';
 import type { Change, Details, QueuedMessage } from '../../protocol/conversation';
 import { BelayError } from '../../protocol/errors';
 import type { Frame } from '../../protocol/frames';
 import { Write, type Input } from '../../protocol/keeper';
 import { MAX_NAME_LENGTH } from '../../protocol/limits';
-import { PERMISSION_MODES, type Prompt } from '../../protocol/session';
+import { knownMode, type Prompt } from '../../protocol/session';
 import type { Answer } from '../../protocol/sessions';
 import { SIGNED_OUT, textAndImages } from '../claude/items';
 import { answerInput, refusalInput, requestInput, type ControlRequest, type Initialized } from '../claude/stream';
@@ -24,6 +24,8 @@ import { judge } from './verdict';
 
 /** Shorter than a client's own deadline, so that the user learns who it was that did not answer. */
 const ASK_DEADLINE_MS = 12_000;
+/** A message is durable by then, so this only bounds the wait for its frame. */
+const SHOWN_WITHIN_MS = 5_000;
 const CHECKPOINT_AFTER_MS = 3_000;
 
 /** Folds a live Direct Session's frames, passes the changes on to its viewers, and talks to its `claude`. */
@@ -34,6 +36,7 @@ export class DirectWatcher implements Watcher {
   private readonly checkpoint: Checkpoint<DirectState>;
   private checkpointTimer: NodeJS.Timeout | undefined;
   private readonly asked = new Map<string, (response: SDKControlResponse['response']) => void>();
+  private readonly folded = new Signal();
   private withdrawn: Message[] = [];
   /** Inputs that Belay sends of its own accord, so that each goes once. */
   private readonly volunteered = new Set<string>();
@@ -64,6 +67,7 @@ export class DirectWatcher implements Watcher {
       if (frame.kind === 'out' && message?.type === 'control_response') this.deliverResponse(message);
     }
     this.publish(changes, size);
+    this.folded.notify();
     this.checkpointTimer ??= setTimeout(() => this.saveCheckpoint(), CHECKPOINT_AFTER_MS);
   }
 
@@ -89,12 +93,17 @@ export class DirectWatcher implements Watcher {
       permissionMode: state.modes?.current,
       costUsd: this.costUsd(),
       editedFiles: state.editedFiles,
+      backgroundTasks: state.backgroundTasks.map(({ description }) => description),
       finishedAt: state.finishedAt ?? undefined,
     };
   }
 
-  write(input: Input): Promise<boolean> {
-    return this.run.call(Write, input);
+  /** Waits for the message's frame too, so that a listing right afterwards does not show the session as it was before. */
+  async send(message: Input): Promise<void> {
+    if (!(await this.write(message))) return;
+    const deadline = Date.now() + SHOWN_WITHIN_MS;
+    while (!this.direct.messageIds.includes(message.id) && Date.now() < deadline)
+      await this.folded.wait(deadline - Date.now());
   }
 
   answer(prompt: Prompt, answer: Answer): Promise<boolean> {
@@ -157,6 +166,10 @@ export class DirectWatcher implements Watcher {
     return Promise.resolve({ ...verdict, changes });
   }
 
+  private write(input: Input): Promise<boolean> {
+    return this.run.call(Write, input);
+  }
+
   /** A conversation that began elsewhere brings its cost along. */
   private costUsd(): number | undefined {
     const { opening, spent } = this.direct.cost;
@@ -173,7 +186,7 @@ export class DirectWatcher implements Watcher {
     }
     // A mode that came from the user's own Claude Code settings is left to those.
     const chosen = modes && (modes.current !== modes.first || this.session.record.permissionMode !== null);
-    const permissionMode = chosen ? PERMISSION_MODES.find((mode) => mode === modes.current) : undefined;
+    const permissionMode = chosen ? knownMode(modes.current) : undefined;
     if (permissionMode && permissionMode !== this.session.record.permissionMode)
       void this.session.update({ permissionMode });
   }

@@ -3,7 +3,7 @@ import { hasTerminal } from '../../common/kinds';
 import { KIND_LABELS } from '../../common/labels';
 import { BelayError, messageOf } from '../../protocol/errors';
 import type { MoveTarget } from '../../protocol/fleet';
-import { PERMISSION_MODES, type PermissionMode } from '../../protocol/session';
+import { knownMode, type PermissionMode } from '../../protocol/session';
 import type { Environment } from '../../protocol/supervisor';
 import { askSignIn, foreseeRefusals } from '../claude/ask';
 import { checkTrust, recordConsent } from '../claude/consent';
@@ -158,5 +158,5 @@ async function relaunch(session: Session, changes: Partial<SessionRecord>): Prom
 
 /** Left to its default, `claude` asks first on pipes and not in a terminal. Bypassing stays with the user's settings. */
 function modeToKeep({ permissionMode, lastMode }: SessionRecord): PermissionMode | null {
-  return permissionMode ?? PERMISSION_MODES.find((mode) => mode === lastMode && mode !== 'bypassPermissions') ?? null;
+  return permissionMode ?? (lastMode === 'bypassPermissions' ? null : knownMode(lastMode)) ?? null;
 }

@@ -1,5 +1,4 @@
 import { checkMessageSize } from '../../common/messages';
-import { pollFor } from '../../ipc/timing';
 import type { Image } from '../../protocol/conversation';
 import * as requests from '../../protocol/direct';
 import { BelayError } from '../../protocol/errors';
@@ -11,9 +10,6 @@ import { notRunning, running } from '../sessions/operations';
 import type { Session } from '../sessions/session';
 import { wakesOnMessage } from '../sessions/view';
 import type { HandlerContext } from './context';
-
-/** A message is durable by then, so this only bounds the wait for its frame. */
-const SHOWN_WITHIN_MS = 5_000;
 
 export function serveDirect({ peer, registry }: HandlerContext): void {
   const { link } = peer;
@@ -49,9 +45,7 @@ export function serveDirect({ peer, registry }: HandlerContext): void {
     if (repeated()) return;
     const agent = await agentOf(id, true);
     // The run that had it may have been found dead only now.
-    if (repeated() || !(await agent.write(messageInput(messageId, contentOf(text, images))))) return;
-    // A listing right after the acknowledgement must not show the session as it was before the message.
-    await pollFor(SHOWN_WITHIN_MS, 1, () => Promise.resolve(agent.direct.messageIds.includes(messageId)));
+    if (!repeated()) await agent.send(messageInput(messageId, contentOf(text, images)));
   });
 
   link.handle(requests.WithdrawMessage, async ({ id, messageId }) => {

@@ -57,6 +57,7 @@ export interface Activity {
   costUsd?: number;
   conversations?: ServedConversation[];
   editedFiles?: string[];
+  backgroundTasks?: string[];
   /** When it last finished a turn that the user had not interrupted. */
   finishedAt?: number;
 }

@@ -39,6 +39,7 @@ export function viewOf(session: Session, surroundings: Surroundings): SessionVie
     restartAt: null,
     heldBack: false,
     conversations: [],
+    backgroundTasks: [],
     attention: null,
     movingTo: record.move?.to ?? null,
     moveError: record.moveError ?? null,
@@ -71,6 +72,7 @@ function liveView(view: SessionView, { run, watcher }: Attachment): SessionView 
     permissionMode: activity.permissionMode ?? view.permissionMode,
     costUsd: activity.costUsd ?? view.costUsd,
     conversations: activity.conversations ?? [],
+    backgroundTasks: activity.backgroundTasks ?? [],
   };
 }
 

@@ -22,7 +22,8 @@ export interface TerminalState {
   latest: HookReport | undefined;
   firstWords: string | null;
   mode: string | undefined;
-  workInBackground: boolean;
+  /** As it was when the last turn ended. */
+  background: NonNullable<HookReport['background']>;
   /** Requests whose hook is still waiting. `over` once a later hook shows that the terminal has dealt with it. */
   requests: { prompt: Prompt; call: string | undefined; over: boolean }[];
   editedFiles: string[];
@@ -32,7 +33,7 @@ export const INITIAL_STATE: TerminalState = {
   latest: undefined,
   firstWords: null,
   mode: undefined,
-  workInBackground: false,
+  background: { tasks: [], scheduled: false },
   requests: [],
   editedFiles: [],
 };
@@ -54,7 +55,7 @@ export function fold(state: TerminalState, { kind, id, data }: Frame): TerminalS
     latest: newest ? { ...report, request: undefined } : state.latest,
     firstWords: state.firstWords ?? report.words ?? null,
     mode: (newest ? report.mode : undefined) ?? state.mode,
-    workInBackground: report.workInBackground ?? state.workInBackground,
+    background: report.background ?? state.background,
     requests,
     editedFiles: edited ? [...state.editedFiles, editedFile].slice(-MAX_EDITED_FILES) : state.editedFiles,
   };

@@ -1,7 +1,7 @@
 import type { Disposable } from '../../common/emitter';
 import type { Frame } from '../../protocol/frames';
 import { ReadScreen, Reply, TypeKeys, type ScreenUpdate } from '../../protocol/keeper';
-import { PERMISSION_MODES, type Prompt } from '../../protocol/session';
+import { knownMode, type Prompt } from '../../protocol/session';
 import type { Answer, TerminalSize } from '../../protocol/sessions';
 import { presenceFolder, readPresence, type Presence } from '../claude/presence';
 import { decisionOf } from '../claude/stream';
@@ -71,6 +71,7 @@ export class TerminalWatcher implements Watcher {
       prompts,
       permissionMode: state.mode,
       editedFiles: state.editedFiles,
+      backgroundTasks: state.background.tasks,
       finishedAt: state.latest?.event === 'Stop' ? state.latest.at : undefined,
     };
   }
@@ -92,9 +93,8 @@ export class TerminalWatcher implements Watcher {
     if (this.viewers.any) this.lastScreen = await this.run.call(ReadScreen, {}).catch(() => undefined);
     const { record } = this.session;
     // A mode that was chosen inside the terminal is kept, unless the session left modes to the user's own settings.
-    const mode = PERMISSION_MODES.find(
-      (known) => known === this.state.mode && (known !== 'bypassPermissions' || record.bypassConfirmed),
-    );
+    const last = this.state.mode;
+    const mode = last === 'bypassPermissions' && !record.bypassConfirmed ? undefined : knownMode(last);
     const permissionMode = record.permissionMode && (mode ?? record.permissionMode);
     const verdict = this.judge(endedFor);
     return { ...verdict, changes: { size: this.size ?? record.size, permissionMode, ...verdict.changes } };
