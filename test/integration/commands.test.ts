@@ -72,7 +72,8 @@ test('work that is stopped, finished or interrupted says which', async ({ box })
   box.model.script('go', [bash('sleep 600', { run_in_background: true, description: 'Server' }), tool('Agent', agent)]);
   const id = await box.start('go');
   await until(() => box.journal(id).some(({ data }) => data.includes('"type":"result"')));
-  const server = (await view(id)).details.backgroundTasks.find(({ description }) => description === 'Server');
+  const tasks = async () => (await view(id)).details.backgroundTasks;
+  const server = await until(async () => (await tasks()).find(({ description }) => description === 'Server'));
   await client.call(StopTask, { id, taskId: server.id });
   await says(id, 'notice: Stopped: Server');
   hold.release();
@@ -86,4 +87,16 @@ test('work that is stopped, finished or interrupted says which', async ({ box })
   await box.waitFor(id, 'idle');
   const call = (await view(id)).snapshot.items.findLast(({ kind }) => kind === 'tool');
   expect(call.result).toEqual({ text: 'Interrupted.', isError: true, interrupted: true });
+});
+
+test('a background agent that ends in the middle of a turn is reported too', async ({ box }) => {
+  const [job, turn] = [pauseAt(0), pauseAt(1)];
+  const agent = { description: 'Job D', prompt: 'do d', subagent_type: 'general-purpose', run_in_background: true };
+  box.model.script('do d', say('D ok', job.before));
+  box.model.script('go', tool('Agent', agent), say('still at it', turn.before));
+  const id = await box.start('go');
+  await turn.reached;
+  job.release();
+  await until(async () => (await box.said(id)).includes('notice: Job D finished:\n\nD ok'));
+  expect((await box.session(id)).status).toBe('working');
 });

@@ -162,9 +162,12 @@ function narrateSystem(
     case 'local_command_output':
     case 'informational':
       return [notice(origin, 'info', stripVTControlCharacters(message.content))];
-    case 'task_notification':
+    case 'task_notification': {
+      const inBackground = state.backgroundTasks.some(({ id }) => id === message.task_id);
       // A task in the foreground reports through its own call.
-      return message.task_type === 'local_bash' || !state.turn ? [notice(origin, 'info', endOf(message, state))] : [];
+      const isNews = inBackground || message.task_type === 'local_bash' || !state.turn;
+      return isNews ? [notice(origin, 'info', endOf(message, state))] : [];
+    }
     default:
       // Changes of model are announced under several subtypes, each with its own text.
       return message.subtype.startsWith('model_') && 'content' in message && typeof message.content === 'string'
