@@ -31,8 +31,11 @@ export function registerTree(context: Context): vscode.Disposable {
     treeDataProvider: Object.assign(rows, { resolveTreeItem }),
   });
   const lookForExternal = (): void => external.watch(view.visible && mirror.state.is === 'connected');
+  let shownMessage: string | undefined;
   const refresh = (): void => {
-    view.message = [troubleOf(mirror.state), ...mirror.warnings].filter(Boolean).join('\n') || undefined;
+    const message = [troubleOf(mirror.state), ...mirror.warnings].filter(Boolean).join('\n') || undefined;
+    // Even an equal message counts as a change, and the editor holds back the rows that follow one for 200 ms.
+    if (message !== shownMessage) view.message = shownMessage = message;
     const heldBack = [...mirror.sessions.values()].some((session) => session.heldBack);
     void vscode.commands.executeCommand('setContext', 'belay.anyHeldBack', heldBack);
     showRows();
