@@ -115,6 +115,7 @@ test('a bridge starts with its folder in its own mode, and its conversation cont
   const automatic = () => editor.storedSetting('belay.server.autoStartFolders');
   await editor.chooseFromMenu(BRIDGE, 'Start with Folder');
   await expect.poll(automatic).toEqual([box.project]);
+  await expect.poll(() => editor.menuOf(BRIDGE)).toContain('Don’t Start with Folder');
   await editor.chooseFromMenu(BRIDGE, 'Forget');
   await expect.poll(automatic).toEqual([]);
 });
@@ -128,8 +129,7 @@ test('a refusal is told once, with its next step; a terminal without Remote Cont
     { refuse: 'You must be logged in to use Remote Control.' },
     { refuse: "Remote Control isn't enabled for this account." },
   );
-  // A terminal's turn is known to have ended only a moment after its reply, when the keyboard may be elsewhere.
-  await editor.open(box.project, { settings: { 'belay.notify.finished': false } });
+  await editor.open();
   await editor.run(SERVER);
   await editor.answerDialog('Trust and Continue');
   await editor.notification('claude auth login').getByRole('button', { name: 'Sign In' }).waitFor();

@@ -40,7 +40,7 @@ test('the walkthrough leads to Doctor and a first session, and the belay command
   await button('Run Claude here').click();
   await editor.pick('Here in VS Code');
   await editor.pick('Ask first');
-  await editor.tab('New session').waitFor();
+  await editor.messageBox().waitFor();
 
   const command = join(box.home, '.local/bin/belay');
   await editor.runCommand('Belay: Install belay Command');

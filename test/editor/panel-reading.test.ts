@@ -212,7 +212,10 @@ test('a long conversation holds still while it is read, and all of it can be rea
 
   // Scrolling up goes on past a compaction to the very start, and the page stays small.
   await log(editor).hover();
-  await expect.poll(() => mouse.wheel(0, -1500).then(() => text('question 0.').count())).toBe(1);
+  // At the very top, a turn of the wheel that is still on its way moves nothing.
+  const isAtStart = async () =>
+    (await text('question 0.').count()) === 1 && (await log(editor).evaluate((view) => view.scrollTop)) === 0;
+  await expect.poll(() => mouse.wheel(0, -1500).then(isAtStart)).toBe(true);
   expect(await panel.locator('.row').count()).toBeLessThanOrEqual(150);
 
   // The reader keeps that place through the snapshot of a new supervisor.

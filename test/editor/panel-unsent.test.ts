@@ -18,6 +18,10 @@ test('what is unsent outlasts its tab, and the extension host', async ({ box, ed
   };
 
   // A session that was never sent anything would go with its tab, were it not for the draft.
+  await editor
+    .panel()
+    .getByRole('heading', { name: /What should Claude do/ })
+    .waitFor();
   await editor.messageBox().fill('ask me');
   await reopen();
   await expect.poll(draft).toBe('ask me');

@@ -30,7 +30,7 @@ test('the message box completes, recalls, queues and takes images and selections
   await panel.getByRole('option', { name: 'parser.json' }).waitFor();
   await editor.screenshot('panel/mention');
   await keyboard.press('Tab');
-  expect(await draft()).toBe('日本\nread @src/parser.json ');
+  await expect.poll(draft).toBe('日本\nread @src/parser.json ');
   await keyboard.press('ControlOrMeta+z');
   await expect.poll(draft).toBe('日本\nread @pars');
 

@@ -5,7 +5,8 @@ import { describe, expect } from 'vitest';
 import { SessionMirror } from '../../src/client/mirror';
 import { CreateSession } from '../../src/protocol/sessions';
 import { bridgeSpawns, linkOfSpawn, playBridge } from '../support/bridges';
-import { endProcessesOf, isRunning, processesOf } from '../support/cleanup.mjs';
+import { isRunning } from '../support/cleanup.mjs';
+import { reboot } from '../support/crashes';
 import { test } from '../support/fixtures';
 import { PINNED_CLAUDE } from '../support/sandbox.mjs';
 import { view } from '../support/screen';
@@ -56,6 +57,7 @@ describe('the real claude', () => {
     const server = await startId(box, 'server', '--permission-mode', 'plan');
     await until(async () => (await box.said(server)).length === 2);
     await box.belay('restart', server);
+    await linked(box, server, 2);
     await linked(box, await startId(box, 'interactive', '--permission-mode', 'plan'), 3);
     const [, again, interactive] = bridgeSpawns(box).map(({ args }) =>
       args.flatMap((arg) => /^--[\w-]+/.exec(arg) ?? []),
@@ -209,10 +211,10 @@ describe('with the stand-in', () => {
     await until(() => box.transcript(conversationId).includes('You said'));
     const server = await startId(box, 'server');
     const stopped = await startId(box, 'server', box.makeFolder('other'));
+    for (const id of [server, stopped]) await box.waitFor(id, 'ready');
     await box.belay('stop', stopped);
     box.disconnect();
-    for (const { pid } of processesOf(box.root)) process.kill(pid, 'SIGSTOP');
-    await endProcessesOf(box.root);
+    await reboot(box);
 
     await box.waitFor(server, 'ready');
     expect(await box.waitFor(interactive, ({ link, status }) => link && status === 'idle')).toMatchObject({

@@ -62,7 +62,7 @@ test('several prompts are answered in any order, and a denial carries its reason
   const { prompts } = await box.waitFor(id, (session) => session.prompts.length === 2);
   expect(await box.run(['allow', id])).toMatchObject({ code: 1, stderr: expect.stringContaining('2 open prompts') });
 
-  await box.belay('allow', id, prompts[1].id);
+  await box.belay('allow', id, prompts.find(({ input }) => input.file_path === second).id);
   await box.belay('deny', id, '--message', 'not that one');
   await box.waitFor(id, 'idle');
   expect(await box.said(id)).toEqual([
@@ -192,11 +192,14 @@ test('a repeated message is delivered once, also to a later run', async ({ box }
 });
 
 test('a signed-out claude is named as such, with what to do', async ({ box }) => {
-  const { stdout, stderr } = await box.run(['new'], { env: { ANTHROPIC_AUTH_TOKEN: undefined } });
-  expect(stderr).toContain('claude auth login');
-  await box.turn(stdout.trim(), 'anyone?');
-  expect(await box.session(stdout.trim())).toMatchObject({ errorCode: 'signed-out' });
-  expect((await box.said(stdout.trim())).at(-1)).toMatch(/^notice: .*claude auth login/s);
+  const signedOut = { env: { ANTHROPIC_AUTH_TOKEN: undefined } };
+  const id = (await box.run(['new'], signedOut)).stdout.trim();
+  await box.waitFor(id, 'idle');
+  // `new` warns likewise, but does not wait for a claude that is slow to start.
+  expect((await box.run(['resume', id], signedOut)).stderr).toContain('claude auth login');
+  await box.turn(id, 'anyone?');
+  expect(await box.session(id)).toMatchObject({ errorCode: 'signed-out' });
+  expect((await box.said(id)).at(-1)).toMatch(/^notice: .*claude auth login/s);
 });
 
 test('an agent cannot answer a prompt with the belay command', async ({ box }) => {

@@ -41,13 +41,13 @@ test('a claim whose pid has gone to another process is passed over, and that pro
 test('a supervisor whose claim was damaged makes way, and never writes over its successor', async ({ box }) => {
   const id = await box.start('hello');
   const before = await box.waitFor(id, 'idle');
-  const old = await box.connect();
-  const { pid } = await old.supervisor();
+  // Its link, since a client would go on to the successor.
+  const { link: old, supervisor } = await (await box.connect()).connect();
   writeFileSync(generationPath(homeOf(box), 1), '{"process":');
 
   const other = await box.belay('new');
   await old.call({ method: 'session/rename', deadlineMs: 60_000 }, { id, name: 'stale' }).catch(() => undefined);
-  await until(() => !isRunning(pid));
+  await until(() => !isRunning(supervisor.pid));
   await box.killSupervisor();
   expect(await box.session(id)).toEqual(before);
   expect((await box.json('events', other)).length).toBeGreaterThan(0);

@@ -31,7 +31,7 @@ test('a message of 16 MiB is taken whole, and one byte more is refused', async (
   await expect((await box.connect()).call(SendMessage, message)).rejects.toThrow(refusal);
 
   expect((await box.run(['send', id, '-'], { input: text })).code).toBe(0);
-  await box.waitFor(id, 'idle');
+  await box.waitFor(id, ({ name, status }) => name !== 'New session' && status === 'idle');
   const echoes = box.journal(id).filter(({ kind, data }) => kind === 'out' && data.includes('"isReplay":true'));
   expect(echoes.map(({ data }) => JSON.parse(data).message.content === text)).toEqual([true]);
   expect((await box.said(id))[0] === `user: ${text}`).toBe(true);

@@ -19,9 +19,10 @@ const heard = (box) =>
 function countAgents(box) {
   const seen = { most: 0, stop: () => clearInterval(timer) };
   const isAgent = ({ text }) => /^[^\0]*claude\.exe\0.*--(resume|session-id)=/.test(text);
-  const runOf = ({ text }) => /BELAY_RUN=(\w+)/.exec(text)?.[1];
+  // A child of claude that is caught in the middle of its exec has claude's arguments, and no environment.
+  const runOf = ({ text }) => /BELAY_RUN=(\w+)/.exec(text)?.[1] ?? [];
   const timer = setInterval(
-    () => (seen.most = Math.max(seen.most, new Set(processesOf(box.root).filter(isAgent).map(runOf)).size)),
+    () => (seen.most = Math.max(seen.most, new Set(processesOf(box.root).filter(isAgent).flatMap(runOf)).size)),
     10,
   );
   return seen;

@@ -13,6 +13,8 @@ const PROGRAM = join(import.meta.dirname, '../support/stand-ins/terminal-program
 async function startProgram(box, size = { columns: 100, rows: 30 }) {
   const client = await box.connect(undefined, { BELAY_CLAUDE: PROGRAM });
   const { id } = await client.call(CreateSession, { folder: box.project, kind: 'terminal', size });
+  // A viewer nudges the size, so the program reads it first.
+  await until(() => box.read('started'));
   const screen = await view(box, id, size);
   await screen.shows(`started at ${size.columns}x${size.rows}`);
   return { id, screen };

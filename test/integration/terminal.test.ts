@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { expect } from 'vitest';
 import { isRunning, processesOf } from '../support/cleanup.mjs';
 import { test } from '../support/fixtures';
@@ -24,8 +25,8 @@ test('status goes idle, working, needs_input, idle; a prompt allowed in the term
   await screen.submit('make it');
   await box.waitFor(id, 'working');
   held.release();
-  const waiting = await box.waitFor(id, (session) => session.prompts.length === 1);
-  expect(waiting).toMatchObject({ status: 'needs_input', name: 'make it', prompts: [{ tool: 'Bash' }] });
+  const waiting = await box.waitFor(id, ({ prompts, name }) => prompts.length === 1 && name === 'make it');
+  expect(waiting).toMatchObject({ status: 'needs_input', prompts: [{ tool: 'Bash' }] });
 
   await box.killSupervisor();
   expect(await box.session(id)).toEqual(waiting);
@@ -93,7 +94,8 @@ test('a new viewer gets the same screen and modes, and its three-line paste is o
 
   const second = await view(box, id);
   await until(() => second.text() === screen.text() && second.text().includes('You said: hello'));
-  expect(second.terminal.modes).toEqual(screen.terminal.modes);
+  // One mode is on only while claude repaints.
+  await until(() => isDeepStrictEqual(second.terminal.modes, screen.terminal.modes));
   expect(second.terminal.modes).toMatchObject({ bracketedPasteMode: true, mouseTrackingMode: 'any' });
   second.type('\x1b[200~one\rtwo\rthree\x1b[201~');
   await second.shows('three');

@@ -29,3 +29,4 @@ process.stdin.on('data', (keys) => {
   for (const key of keys) commands[key]?.();
 });
 await write(`started at ${process.stdout.columns}x${process.stdout.rows}\r\n`);
+writeFileSync('started', 'yes');
