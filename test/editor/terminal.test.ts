@@ -150,14 +150,18 @@ test('a terminal notifies only while it is out of sight, and comes back where it
 
 test('bypassing permissions needs its setting, and a confirmation for each session', async ({ box, editor }) => {
   await editor.open();
-  await editor.runCommand('Belay: Run Claude here');
-  await editor.pick('In a terminal');
-  await editor.quickPickItem('Ask first').waitFor();
-  expect(await editor.quickPickLabels()).not.toContain('Bypass permissions');
-  await editor.page.keyboard.press('Escape');
+  const isOffered = async () => {
+    await editor.runCommand('Belay: Run Claude here');
+    await editor.pick('In a terminal');
+    await editor.quickPickItem('Ask first').waitFor();
+    const modes = await editor.quickPickLabels();
+    await editor.page.keyboard.press('Escape');
+    return modes.includes('Bypass permissions');
+  };
+  expect(await isOffered()).toBe(false);
 
   editor.configure({ 'belay.allowBypassPermissions': true });
-  await editor.reload();
+  await expect.poll(isOffered).toBe(true);
   await editor.run('In a terminal', 'Bypass permissions');
   await editor.dialog().getByText('Bypass all permission prompts?').waitFor();
   await editor.screenshot('terminal-bypass');

@@ -5,9 +5,10 @@ import { createLauncher } from './launchers.mjs';
 import { Profile, QUIET_SETTINGS } from './profile.mjs';
 import { GIVE_UP_MS, RESULTS, Window } from './window.mjs';
 
+/** Under a former name, the editor would rewrite its settings as it starts, over any change that a test makes then. */
 const THEMES = {
-  dark: 'Default Dark Modern',
-  light: 'Default Light Modern',
+  dark: 'Dark Modern',
+  light: 'Light Modern',
   'high-contrast': 'Default High Contrast',
 };
 
