@@ -38,7 +38,10 @@ function reportOf(input: HookInput): HookReport {
   if (!input.agent_id) report.mode = input.permission_mode;
   if (input.hook_event_name === 'UserPromptSubmit') report.words = nameFrom(input.prompt) ?? undefined;
   if (input.hook_event_name === 'Stop') {
-    const tasks = input.background_tasks?.map(({ description }) => description) ?? [];
+    const tasks = (input.background_tasks ?? []).map(({ description, type }) => ({
+      description,
+      isShell: type === 'shell',
+    }));
     report.background = { tasks, scheduled: !!input.session_crons?.length };
   }
   if (!('tool_input' in input)) return report;

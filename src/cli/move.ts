@@ -11,8 +11,9 @@ export function addMoveCommand(program: Command): void {
     .option('--interrupt', 'end the turn now')
     .option('--trust', 'trust the folder and, for kind interactive, agree to Remote Control')
     .action(async (prefix: string, options: { to: MoveTarget; interrupt?: boolean; trust?: boolean }) => {
-      const { id, status } = await findSession(prefix);
+      const { id, status, backgroundTasks } = await findSession(prefix);
       await client.call(MoveSession, { id, ...options });
+      for (const task of backgroundTasks) warn(`The move ends a background task: ${task}`);
       if (!options.interrupt && (status === 'working' || status === 'needs_input')) {
         warn(
           `Waiting for the turn to end${status === 'working' ? '' : ', which needs an answer first'}. The move goes ahead if you press Ctrl-C.`,

@@ -14,7 +14,7 @@ export interface HookReport {
   /** Stands for a tool call, as a permission request has no id for it. */
   call?: string;
   editedFile?: string;
-  /** What goes on after the turn. Each task is its description. */
-  background?: { tasks: string[]; scheduled: boolean };
+  /** What goes on after the turn. */
+  background?: { tasks: { description: string; isShell: boolean }[]; scheduled: boolean };
   request?: { tool: string; input: ToolInput; suggestions?: PermissionUpdate[] };
 }

@@ -93,7 +93,7 @@ export interface SessionView {
   /** It has unfinished work that Belay did not continue by itself; Resume does. */
   heldBack: boolean;
   conversations: ServedConversation[];
-  /** Their descriptions. A terminal tells of them only when a turn ends. */
+  /** Their descriptions. Those of a terminal are known only between turns. */
   backgroundTasks: string[];
   attention: Attention | null;
   /** The kind that it is waiting to become, or starting as. */

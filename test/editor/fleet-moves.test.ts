@@ -33,7 +33,7 @@ test('one conversation goes from the panel to the phone, to a terminal and back'
   await editor.terminalShows('On the way up');
   await editor.submitInTerminal('typed in the terminal');
   await editor.terminalShows('You said: typed in the terminal');
-  await box.turnsReported(id, 1);
+  await box.turnOver(id, 1);
   await box.waitFor(id, ({ status, attention }) => status === 'idle' && !attention);
   await expect.poll(() => editor.descriptionOf('Climb')).toBe('Idle · Terminal');
   await editor.screenshot('move-terminal');

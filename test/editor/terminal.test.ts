@@ -23,7 +23,7 @@ test('a terminal outlives a reload, the supervisor and its own tab, and resumes 
   await editor.submitInTerminal('héllo');
   await editor.terminalShows('You said: héllo');
   const [{ id, pid }] = await box.json('ls');
-  await box.turnsReported(id, 1);
+  await box.turnOver(id, 1);
   await expect.poll(() => editor.descriptionOf('héllo')).toBe('Idle · Terminal');
   await editor.screenshot('terminal-dark');
 
@@ -43,7 +43,7 @@ test('a terminal outlives a reload, the supervisor and its own tab, and resumes 
   await editor.page.keyboard.press('Enter');
   await editor.terminalShows('You said: one');
   expect(lastMessages(box)).toEqual(['héllo', 'one\ntwo\nthree']);
-  await box.turnsReported(id, 2);
+  await box.turnOver(id, 2);
 
   await editor.runCommand('Terminal: Kill the Active Terminal Instance');
   await editor.terminal().waitFor({ state: 'hidden' });
@@ -64,7 +64,7 @@ test('a terminal outlives a reload, the supervisor and its own tab, and resumes 
   await expect.poll(() => editor.terminalText()).not.toContain('claude has ended');
   await editor.submitInTerminal('again');
   await editor.terminalShows('You said: again');
-  await box.turnsReported(id, 3);
+  await box.turnOver(id, 3);
   expect(JSON.stringify(box.model.requests.at(-1).messages)).toContain('héllo');
 
   await editor.chooseFromMenu('héllo', 'Kill');
@@ -95,7 +95,7 @@ test('a terminal notifies only while it is out of sight, and comes back where it
     await box.waitFor(id, 'working');
     await meanwhile();
     held.release();
-    await box.turnsReported(id, ++turns);
+    await box.turnOver(id, ++turns);
     await then();
     await box.waitFor(id, 'idle');
   };

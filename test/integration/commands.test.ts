@@ -4,7 +4,7 @@ import { WatchConversation } from '../../src/protocol/conversation';
 import { GetContextUsage, SetModel, StopTask } from '../../src/protocol/direct';
 import { RenameSession } from '../../src/protocol/sessions';
 import { test } from '../support/fixtures';
-import { bash, pauseAt, say, tool } from '../support/scripted-model.mjs';
+import { bash, httpError, pauseAt, say, tool } from '../support/scripted-model.mjs';
 import { until } from '../support/until.mjs';
 
 test('the model that is shown is the one that is asked, however it was chosen', async ({ box }) => {
@@ -99,4 +99,12 @@ test('a background agent that ends in the middle of a turn is reported too', asy
   job.release();
   await until(async () => (await box.said(id)).includes('notice: Job D finished:\n\nD ok'));
   expect((await box.session(id)).status).toBe('working');
+});
+
+test('a background agent that fails is named', async ({ box }) => {
+  const agent = { description: 'Job E', prompt: 'do e', subagent_type: 'general-purpose', run_in_background: true };
+  box.model.script('do e', httpError(400, 'invalid_request_error', 'no such thing'));
+  box.model.script('go', tool('Agent', agent));
+  const id = await box.start('go');
+  await until(async () => (await box.said(id)).some((line) => /^notice: Job E: .*no such thing/s.test(line)));
 });

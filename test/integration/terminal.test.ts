@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { expect } from 'vitest';
+import { MarkSeen } from '../../src/protocol/fleet';
 import { isRunning, processesOf } from '../support/cleanup.mjs';
 import { test } from '../support/fixtures';
 import { view } from '../support/screen';
@@ -80,7 +81,7 @@ test('status is right after Esc, which fires no hook, and a turn runs with no su
   box.disconnect();
   await box.killSupervisor();
   second.release();
-  await box.turnsReported(id, 1);
+  await box.turnOver(id, 1);
   await until(() => box.transcript(conversationId).includes('all alone'));
   expect((await box.session(id)).status).toBe('idle');
 });
@@ -203,11 +204,53 @@ test('with hooks turned off, a turn still shows, and can be interrupted', async 
 
 test('background tasks are listed for as long as they run', async ({ box }) => {
   const task = { run_in_background: true, description: 'Dev server' };
-  box.model.script('serve', bash('until [ -e go ]; do sleep 0.1; done', task));
+  box.model.script('serve', bash('sleep 600', task));
   const { id, screen } = await startTerminal(box, '--', '--allowedTools', 'Bash');
   await screen.submit('serve');
-  const running = await box.waitFor(id, ({ backgroundTasks }) => backgroundTasks.length > 0);
-  expect(running.backgroundTasks).toEqual(['Dev server']);
-  writeFileSync(join(box.project, 'go'), '');
+  await box.waitFor(id, ({ status, backgroundTasks }) => status === 'idle' && backgroundTasks.join() === 'Dev server');
+  await screen.submit('/tasks');
+  await screen.shows('x to stop');
+  screen.type('x');
+  await until(() => !processesOf(box.root).some(({ text }) => text.startsWith('sleep\x00600')));
+  screen.type('\x1b');
   await box.waitFor(id, ({ backgroundTasks }) => backgroundTasks.length === 0);
+});
+
+test('a command left running by an interrupted turn keeps nothing working, and a move names it', async ({ box }) => {
+  const held = pauseAt(1);
+  box.model.script('serve', bash('sleep 600', { run_in_background: true }), say('never ending', held.before));
+  const { id, screen } = await startTerminal(box, '--', '--allowedTools', 'Bash');
+  await screen.submit('serve');
+  await held.reached;
+  await box.waitFor(id, 'working');
+  await box.belay('interrupt', id);
+  expect((await box.waitFor(id, 'idle')).backgroundTasks).toEqual(['A shell command']);
+  expect(await box.run(['move', id, '--to', 'direct'])).toMatchObject({
+    code: 0,
+    stderr: 'belay: The move ends a background task: A shell command\n',
+  });
+
+  // The next claude takes note of the lost task, which is no turn.
+  await until(() => box.journal(id).some(({ data }) => data.includes('"type":"result"')));
+  await box.killSupervisor();
+  expect(await box.waitFor(id, 'idle')).toMatchObject({ kind: 'direct', attention: null, backgroundTasks: [] });
+});
+
+test("a turn has finished only when the user's own Stop hook has, and is news once", async ({ box }) => {
+  const hooks = { Stop: [{ hooks: [{ type: 'command', command: 'until [ -e go ]; do sleep 0.1; done' }] }] };
+  const { id, screen } = await startTerminal(box, '--', '--settings', JSON.stringify({ hooks }));
+  const client = await box.connect();
+  await screen.submit('hello');
+  await box.turnReported(id, 1);
+  await box.waitFor(id, 'working');
+  await client.call(MarkSeen, { id, at: Date.now() });
+  writeFileSync(join(box.project, 'go'), '');
+  const { attention } = await box.waitFor(id, 'idle');
+  expect(attention).toMatchObject({ about: 'finished', told: false });
+
+  await client.call(MarkSeen, { id, at: attention.at });
+  await screen.submit('/tasks');
+  await box.waitFor(id, 'needs_input');
+  screen.type('\x1b');
+  expect((await box.waitFor(id, 'idle')).attention).toBeNull();
 });

@@ -66,9 +66,16 @@ export class Box extends Sandbox {
       .flatMap(({ path }) => parseFrames(readFileSync(path, 'utf8')));
   }
 
-  /** A terminal shows its reply and turns idle a moment before a hook reports the end of the turn. */
-  turnsReported(id, count) {
-    return until(() => this.journal(id).filter(({ data }) => data.includes('"event":"Stop"')).length >= count);
+  /** Waits for a terminal's Stop hook to report its `count`th turn, a moment after the reply, and gives the report. */
+  async turnReported(id, count) {
+    const stops = () => this.journal(id).filter(({ data }) => data.includes('"event":"Stop"'));
+    return JSON.parse((await until(() => stops()[count - 1])).data);
+  }
+
+  /** Waits for `claude` to be idle after that too. It needs no supervisor. */
+  async turnOver(id, count) {
+    const { pid } = await this.turnReported(id, count);
+    await until(() => this.read(join(this.home, `.claude/sessions/${pid}.json`)).includes('"status":"idle"'));
   }
 
   transcriptPath(conversationId) {

@@ -91,8 +91,8 @@ class InteractiveWatcher extends TerminalWatcher {
   private review(): void {
     const { state, late } = this.monitor.progress;
     if (late || (state.connected && !state.shownLink)) void this.lookAtScreen();
-    const { tasks, scheduled } = this.state.background;
-    const idle = ['idle', 'running'].includes(super.activity().status) && tasks.length === 0 && !scheduled;
+    const { status, backgroundTasks } = super.activity();
+    const idle = ['idle', 'running'].includes(status) && !backgroundTasks?.length && !this.state.background.scheduled;
     if (this.shouldReconnect() && idle && Date.now() - this.viewers.lastTypedAt > QUIET_KEYBOARD_MS)
       this.monitor.abort();
     this.session.notify();

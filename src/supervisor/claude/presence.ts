@@ -18,10 +18,20 @@ export interface Presence {
   procStart?: string;
 }
 
-const STATUSES: Partial<Record<string, LiveStatus>> = { busy: 'working', waiting: 'needs_input', idle: 'idle' };
+const STATUSES: Partial<Record<string, LiveStatus>> = {
+  busy: 'working',
+  waiting: 'needs_input',
+  idle: 'idle',
+  shell: 'idle',
+};
 
 export function statusOf(presence: Presence): LiveStatus | undefined {
   return STATUSES[presence.status ?? ''];
+}
+
+/** Whether a command runs in the background. The file tells that only between turns. */
+export function runsShell(presence: Presence): boolean | undefined {
+  return statusOf(presence) === 'idle' ? presence.status === 'shell' : undefined;
 }
 
 export function conversationOf(presence: Presence): ServedConversation {

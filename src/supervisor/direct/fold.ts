@@ -70,7 +70,9 @@ function foldOutput(before: DirectState, message: StreamMessage): DirectState {
       const total = message.total_cost_usd || 0;
       const cost = { ...state.cost, total, spent: state.cost.spent + Math.max(0, total - (state.cost.total ?? 0)) };
       const finishedTurns = state.finishedTurns + 1;
-      const finishedAt = state.turn?.interrupted ? state.finishedAt : state.at;
+      // A resumed `claude` gives a result for the tasks that ended with the one before it.
+      const noTurn = message.num_turns === 0 && message.origin?.kind === 'task-notification';
+      const finishedAt = noTurn || state.turn?.interrupted ? state.finishedAt : state.at;
       return endTurn({ ...(message.user_message_uuids ?? []).reduce(drop, state), cost, finishedTurns, finishedAt });
     }
     case 'conversation_reset':

@@ -176,10 +176,11 @@ function narrateSystem(
   }
 }
 
-/** The summary of a stopped task is only its name, and that of an agent only its answer. */
+/** The summary of a stopped task is only its name, and that of an agent only its answer or its error. */
 function endOf(task: SDKTaskNotificationMessage, { backgroundTasks }: DirectState): string {
   const name = backgroundTasks.find(({ id }) => id === task.task_id)?.description;
   if ('summary_is_report' in task && task.summary_is_report)
     return `${name ?? 'An agent'} finished:\n\n${task.summary}`;
+  if (name && !task.summary.includes(name)) return `${name}: ${task.summary}`;
   return task.status === 'stopped' ? `Stopped: ${task.summary}` : task.summary;
 }

@@ -11,10 +11,12 @@ export function recordNews(registry: Registry): void {
   });
 }
 
-function newsOf({ phase, record: { outcome, deaths, move, kind } }: Session): SessionRecord['news'] {
+function newsOf({ phase, record: { outcome, deaths, move, kind, news } }: Session): SessionRecord['news'] {
   if (phase.is === 'live' && phase.run.state === 'current') {
-    const { status, finishedAt } = phase.watcher.activity();
-    return status === 'idle' && finishedAt ? { about: 'finished', at: finishedAt } : undefined;
+    const { status, finishedAt = 0, statusSince = 0 } = phase.watcher.activity();
+    if (status !== 'idle' || finishedAt <= (news?.at ?? 0)) return undefined;
+    // The user's own Stop hooks keep a terminal working after Belay's has reported, and they may look away meanwhile.
+    return { about: 'finished', at: Math.max(finishedAt, statusSince) };
   }
   if (phase.is !== 'ended' || !outcome || outcome.status === 'exited' || outcome.status === 'asleep') return undefined;
   // A start that fails at once is reported by the client that asked for it, and so is a move.

@@ -60,6 +60,7 @@ export interface Activity {
   backgroundTasks?: string[];
   /** When it last finished a turn that the user had not interrupted. */
   finishedAt?: number;
+  statusSince?: number;
 }
 
 /** What the end of a run means for its session. */

@@ -3,7 +3,7 @@ import { parseJson } from '../../ipc/files';
 import type { Frame } from '../../protocol/frames';
 import type { HookReport } from '../../protocol/hook';
 import type { LiveStatus, Prompt } from '../../protocol/session';
-import { statusOf, type Presence } from '../claude/presence';
+import { runsShell, statusOf, type Presence } from '../claude/presence';
 
 const MAX_EDITED_FILES = 500;
 
@@ -65,6 +65,14 @@ export function fold(state: TerminalState, { kind, id, data }: Frame): TerminalS
 export function openPrompts({ requests }: TerminalState, presence: Presence | undefined): Prompt[] {
   const movedOnAt = presence && statusOf(presence) !== 'needs_input' ? (presence.statusUpdatedAt ?? 0) : 0;
   return requests.flatMap(({ prompt, over }) => (over || movedOnAt > prompt.askedAt ? [] : prompt));
+}
+
+/** No hook tells of a command that the user has stopped, or of one from a turn that Esc ended. */
+export function backgroundTasksOf({ background }: TerminalState, presence: Presence | undefined): string[] {
+  const shell = presence && runsShell(presence);
+  const tasks = background.tasks.filter(({ isShell }) => !isShell || shell !== false);
+  const unnamed = shell && !tasks.some(({ isShell }) => isShell) ? ['A shell command'] : [];
+  return [...tasks.map(({ description }) => description), ...unnamed];
 }
 
 /** Esc fires no hook, so the status file counts for more than the last hook does. */

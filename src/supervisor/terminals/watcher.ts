@@ -11,7 +11,7 @@ import type { Session } from '../sessions/session';
 import { describeExit, failedToStart, STOPPED, withOutput } from '../sessions/verdicts';
 import type { EndReason, RunRecord } from '../store/record';
 import { watchFolder } from '../watch-folder';
-import { fold, INITIAL_STATE, openPrompts, statusFrom } from './state';
+import { backgroundTasksOf, fold, INITIAL_STATE, openPrompts, statusFrom } from './state';
 import { Viewers } from './viewers';
 
 const ESCAPE = '\x1b';
@@ -71,8 +71,9 @@ export class TerminalWatcher implements Watcher {
       prompts,
       permissionMode: state.mode,
       editedFiles: state.editedFiles,
-      backgroundTasks: state.background.tasks,
+      backgroundTasks: backgroundTasksOf(state, presence),
       finishedAt: state.latest?.event === 'Stop' ? state.latest.at : undefined,
+      statusSince: presence?.statusUpdatedAt,
     };
   }
 
