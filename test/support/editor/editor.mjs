@@ -22,8 +22,6 @@ const TEST_SETTINGS = {
   'window.dialogStyle': 'custom',
   'window.menuStyle': 'custom',
   'window.titleBarStyle': 'custom',
-  // A webview takes the keyboard whenever it has loaded.
-  'workbench.quickOpen.closeOnFocusLost': false,
   'workbench.reduceMotion': 'on',
 };
 
