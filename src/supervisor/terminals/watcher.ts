@@ -42,6 +42,8 @@ export class TerminalWatcher implements Watcher {
     const before = this.state.latest;
     this.state = frames.reduce(fold, this.state);
     this.seq = frames.at(-1)?.seq ?? this.seq;
+    // Beside an older status, a Stop would pass for the end of a turn that goes on.
+    if (this.state.latest?.pid) this.readStatus(this.state.latest.pid);
     const { conversation } = this.session;
     const turnEnded = this.state.latest !== before && this.state.latest?.event === 'Stop';
     if (turnEnded && conversation.watched) setTimeout(() => conversation.reset(), TRANSCRIPT_LAG_MS);
@@ -56,9 +58,7 @@ export class TerminalWatcher implements Watcher {
       (name) => name === `${pid}.json`,
       () => this.caughtUp(),
     );
-    const presence = readPresence(configDir, pid);
-    // Before the first hook, a file under this pid may be one that a killed `claude` left behind.
-    if (presence && (this.state.latest || (presence.startedAt ?? 0) >= this.record.startedAt)) this.presence = presence;
+    this.readStatus(pid);
     this.updatePrompts();
     this.session.learn(this.state.firstWords, this.presence?.sessionId ?? this.state.latest?.conversationId ?? null);
     this.session.notify();
@@ -107,6 +107,12 @@ export class TerminalWatcher implements Watcher {
     if (exit && !exit.signal && !this.state.latest) return failedToStart(exit, exit.screen);
     const error = withOutput(`${describeExit(exit)} Resume continues its conversation.`, exit?.screen);
     return { status: 'crashed', error, next: { is: 'nothing' } };
+  }
+
+  private readStatus(pid: number): void {
+    const presence = readPresence(this.session.record.configDir, pid);
+    // Before the first hook, a file under this pid may be one that a killed `claude` left behind.
+    if (presence && (this.state.latest || (presence.startedAt ?? 0) >= this.record.startedAt)) this.presence = presence;
   }
 
   /** Releases the hooks of prompts that were answered in the terminal. */
