@@ -59,11 +59,13 @@ export class Box extends Sandbox {
     return readdirSync(folder).map((run) => join(folder, run));
   }
 
-  /** The frames of all the session's runs. */
+  /** The frames of all the session's runs, oldest run first: the folders' names are random. */
   journal(id) {
     return this.runFolders(id)
-      .flatMap(listSegments)
-      .flatMap(({ path }) => parseFrames(readFileSync(path, 'utf8')));
+      .map((folder) => listSegments(folder).flatMap(({ path }) => parseFrames(readFileSync(path, 'utf8'))))
+      .filter((frames) => frames.length > 0)
+      .sort(([a], [b]) => a.at - b.at)
+      .flat();
   }
 
   /** Waits for a terminal's Stop hook to report its `count`th turn, a moment after the reply, and gives the report. */
