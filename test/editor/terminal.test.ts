@@ -27,9 +27,10 @@ test('a terminal outlives a reload, the supervisor and its own tab, and resumes 
   await expect.poll(() => editor.descriptionOf('héllo')).toBe('Idle · Terminal');
   await editor.screenshot('terminal-dark');
 
-  // Below the reply, claude changes its hints as time passes.
-  const screen = async () => /^[^]*You said: héllo/.exec(await editor.terminalText())?.[0];
+  // As time passes, claude moves its logo beside the folder's name, and changes its hints below the reply.
+  const screen = async () => (await editor.terminalText()).replace(/^[^]*my projé|(?<=You said: héllo)[^]*/g, '');
   const before = await screen();
+  expect(before).toMatch(/❯ héllo\s+. You said: héllo$/);
   await editor.reload();
   await expect.poll(screen).toBe(before);
   await box.killSupervisor();
