@@ -8,7 +8,7 @@ export default defineConfig({
         test: {
           name: 'integration',
           include: ['test/integration/**/*.test.ts'],
-          globalSetup: 'test/support/build.mjs',
+          globalSetup: 'dev/build.mjs',
           testTimeout: 120_000,
           hookTimeout: 120_000,
         },
@@ -17,7 +17,7 @@ export default defineConfig({
         test: {
           name: 'editor',
           include: ['test/editor/**/*.test.ts'],
-          globalSetup: ['test/support/build.mjs', 'test/support/editor/setup.mjs'],
+          globalSetup: ['dev/build.mjs', 'test/support/editor/setup.mjs'],
           // An editor and its browser want the machine to themselves.
           fileParallelism: false,
           sequence: { groupOrder: 1 },

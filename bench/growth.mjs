@@ -1,7 +1,7 @@
 // Prints the table in docs/limits.md: how time and memory grow with the input. Linux only. Run `npm run build` first.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ROOT, Sandbox } from '../test/support/sandbox.mjs';
+import { ROOT, Sandbox } from '../dev/sandbox.mjs';
 
 const MIB = 1024 * 1024;
 const TICK_MS = 10;
@@ -46,7 +46,7 @@ for (const [name, sizes, standIn, feed] of INPUTS) {
   for (const size of sizes) {
     const box = await Sandbox.create(join(ROOT, 'dist'));
     try {
-      box.env.BELAY_CLAUDE = join(ROOT, 'test/support/stand-ins', standIn);
+      box.env.BELAY_CLAUDE = join(ROOT, 'dev/stand-ins', standIn);
       const id = await box.belay('new');
       const pids = [(await box.json('status')).pid, (await box.session(id)).keeperPid];
       const before = pids.map(usage);

@@ -2,7 +2,7 @@
 import { register } from 'node:module';
 import { cpus, totalmem } from 'node:os';
 import { installDependencies } from '../scripts/dependencies.mjs';
-import { main } from '../scripts/run.mjs';
+import { main } from '../dev/run.mjs';
 import { formatTable } from './support/table.mjs';
 
 const NAMES = ['launch', 'reply', 'echo', 'idle', 'recovery', 'open', 'panel', 'flood', 'activate', 'scale', 'stall'];

@@ -1,7 +1,7 @@
 // Brings node_modules in line with the lock file.
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { node, npm, ROOT } from './run.mjs';
+import { node, npm, ROOT } from '../dev/run.mjs';
 
 const CLAUDE_PACKAGE = join(ROOT, 'node_modules/@anthropic-ai/claude-code');
 /** Until its install script has run, `claude` is a stub of a few lines; the real one has hundreds of megabytes. */

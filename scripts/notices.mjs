@@ -1,7 +1,7 @@
 // The licences of the packages whose code ships with Belay.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ROOT } from './run.mjs';
+import { ROOT } from '../dev/run.mjs';
 
 /** `inputs` are the paths, from the root, of every file that went into the build. */
 export function thirdPartyNotices(inputs) {

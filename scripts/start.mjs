@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { installDependencies } from './dependencies.mjs';
-import { main, node } from './run.mjs';
+import { main, node } from '../dev/run.mjs';
 
 const USAGE = `Usage: npm start -- [FOLDER] [--demo]
 

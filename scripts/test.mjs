@@ -1,7 +1,7 @@
 // `npm test`: installs what it needs, then runs every check. Arguments go to Vitest.
 import { existsSync } from 'node:fs';
 import { installDependencies } from './dependencies.mjs';
-import { main, node, npm, run } from './run.mjs';
+import { main, node, npm, run } from '../dev/run.mjs';
 
 await main(async () => {
   installDependencies();
@@ -13,7 +13,7 @@ await main(async () => {
 });
 
 async function installEditor() {
-  const { findChromium, findTestEditor, NO_CHROMIUM } = await import('../test/support/editor/find.mjs');
+  const { findChromium, findTestEditor, NO_CHROMIUM } = await import('../dev/editor/find.mjs');
   const editor = await findTestEditor();
   console.log(`Editor: ${editor.cli.at(-1)}`);
   if (editor.kind !== 'code-server' || findChromium()) return;

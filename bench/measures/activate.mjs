@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { packageExtension } from '../../scripts/vsix.mjs';
-import { processesOf } from '../../test/support/cleanup.mjs';
-import { Editor } from '../../test/support/editor/editor.mjs';
-import { findTestEditor } from '../../test/support/editor/find.mjs';
-import { until } from '../../test/support/until.mjs';
+import { packageExtension } from '../../dev/vsix.mjs';
+import { processesOf } from '../../dev/cleanup.mjs';
+import { Editor } from '../../dev/editor/editor.mjs';
+import { findTestEditor } from '../../dev/editor/find.mjs';
+import { until } from '../../dev/until.mjs';
 import { median, repeat } from '../support/sampling.mjs';
 import { requireChromium } from '../support/tools.mjs';
 

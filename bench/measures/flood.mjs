@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { openSync, closeSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { numberedWords, say } from '../../test/support/scripted-model.mjs';
-import { until } from '../../test/support/until.mjs';
+import { numberedWords, say } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 import { interleave, repeat } from '../support/sampling.mjs';
 
 const QUIET_DELTAS = 50;

@@ -1,5 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { say } from '../../test/support/scripted-model.mjs';
+import { say } from '../../dev/scripted-model.mjs';
 import { backgroundClaude } from '../support/background-claude.mjs';
 import { BareClaude } from '../support/bare-claude.mjs';
 import { interleave, time } from '../support/sampling.mjs';

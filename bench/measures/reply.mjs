@@ -1,4 +1,4 @@
-import { numberedWords, say } from '../../test/support/scripted-model.mjs';
+import { numberedWords, say } from '../../dev/scripted-model.mjs';
 import { BareClaude } from '../support/bare-claude.mjs';
 import { interleave, time } from '../support/sampling.mjs';
 

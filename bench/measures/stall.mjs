@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { until } from '../../test/support/until.mjs';
+import { until } from '../../dev/until.mjs';
 import { TerminalViewer } from '../support/product.ts';
 import { median, repeat } from '../support/sampling.mjs';
 import { standIn } from '../support/tools.mjs';

@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { processesOf } from '../../test/support/cleanup.mjs';
-import { PINNED_CLAUDE } from '../../test/support/sandbox.mjs';
+import { processesOf } from '../../dev/cleanup.mjs';
+import { PINNED_CLAUDE } from '../../dev/sandbox.mjs';
 
 export async function backgroundClaude(workshop) {
   let sockets;

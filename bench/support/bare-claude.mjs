@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { PINNED_CLAUDE } from '../../test/support/sandbox.mjs';
+import { PINNED_CLAUDE } from '../../dev/sandbox.mjs';
 import { messageInput, requestInput, STREAM_ARGS, STREAM_VARIABLES } from './product.ts';
 
 /** `claude` on this process's own pipes, with the flags and variables that Belay gives it. */

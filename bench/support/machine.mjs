@@ -1,6 +1,6 @@
 // A sandbox with a client in this process, which uses Belay as a window does.
 import { randomUUID } from 'node:crypto';
-import { Sandbox } from '../../test/support/sandbox.mjs';
+import { Sandbox } from '../../dev/sandbox.mjs';
 import {
   applyChange,
   Client,

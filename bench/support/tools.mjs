@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { findChromium } from '../../test/support/editor/find.mjs';
-import { ROOT } from '../../test/support/sandbox.mjs';
+import { findChromium } from '../../dev/editor/find.mjs';
+import { ROOT } from '../../dev/sandbox.mjs';
 
-export const standIn = (name) => join(ROOT, 'test/support/stand-ins', name);
+export const standIn = (name) => join(ROOT, 'dev/stand-ins', name);
 
 export function requireChromium() {
   const chromium = findChromium();

@@ -1,4 +1,4 @@
-import build from '../../test/support/build.mjs';
+import build from '../../dev/build.mjs';
 import { Machine } from './machine.mjs';
 
 /** A fresh build, and all that the current measure has set up around it. */

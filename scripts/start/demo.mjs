@@ -1,9 +1,9 @@
 // `npm start` with no account: the pinned `claude` against the scripted model, in a sandbox.
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { displayVariables } from '../../test/support/editor/find.mjs';
-import { Sandbox } from '../../test/support/sandbox.mjs';
-import { bash, blocksOf, say } from '../../test/support/scripted-model.mjs';
+import { displayVariables } from '../../dev/editor/find.mjs';
+import { Sandbox } from '../../dev/sandbox.mjs';
+import { bash, blocksOf, say } from '../../dev/scripted-model.mjs';
 
 export async function demoScenario(dist, why) {
   const box = await Sandbox.create(dist);

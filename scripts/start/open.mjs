@@ -2,9 +2,9 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { startCodeServer } from '../../test/support/editor/code-server.mjs';
-import { hasDisplay } from '../../test/support/editor/find.mjs';
-import { CACHE } from '../../test/support/editor/install.mjs';
+import { startCodeServer } from '../../dev/editor/code-server.mjs';
+import { hasDisplay } from '../../dev/editor/find.mjs';
+import { CACHE } from '../../dev/editor/install.mjs';
 
 /** The browser keeps a window's tabs by origin, so the same port brings them back at the next start. */
 const USUAL_PORT = 8437;

@@ -3,8 +3,8 @@ import { spawnSync } from 'node:child_process';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import which from 'which';
-import { CACHE } from '../../test/support/editor/install.mjs';
-import { forShell, ROOT } from '../run.mjs';
+import { CACHE } from '../../dev/editor/install.mjs';
+import { forShell, ROOT } from '../../dev/run.mjs';
 import { writeSample } from './demo.mjs';
 
 /** `claude auth status` takes under a second, unless a keychain is waiting for a password. */

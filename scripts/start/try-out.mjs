@@ -1,10 +1,10 @@
 // Opens an editor with the build in dist/, until Ctrl-C or until the editor is closed.
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { findEditor, hasDisplay } from '../../test/support/editor/find.mjs';
-import { Profile, QUIET_SETTINGS } from '../../test/support/editor/profile.mjs';
-import { ROOT } from '../run.mjs';
-import { packageExtension } from '../vsix.mjs';
+import { findEditor, hasDisplay } from '../../dev/editor/find.mjs';
+import { Profile, QUIET_SETTINGS } from '../../dev/editor/profile.mjs';
+import { ROOT } from '../../dev/run.mjs';
+import { packageExtension } from '../../dev/vsix.mjs';
 import { demoScenario } from './demo.mjs';
 import { openEditor } from './open.mjs';
 import { findSignedInClaude, ownScenario } from './own-claude.mjs';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { setTimeout as pause } from 'node:timers/promises';
-import { endProcessesOf, signal } from '../support/cleanup.mjs';
+import { endProcessesOf, signal } from '../../dev/cleanup.mjs';
 import { CUT_SIGNAL } from './build.mjs';
 
 const LONGEST_STOP_MS = 3_000;

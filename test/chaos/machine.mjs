@@ -2,8 +2,8 @@
 import { spawn } from 'node:child_process';
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { processesOf } from '../support/cleanup.mjs';
-import { PINNED_CLAUDE, Sandbox } from '../support/sandbox.mjs';
+import { processesOf } from '../../dev/cleanup.mjs';
+import { PINNED_CLAUDE, Sandbox } from '../../dev/sandbox.mjs';
 
 /** Notes each agent as it starts, with its keeper and any earlier agent of its session that is still alive. */
 const LAUNCHER = `#!/bin/sh

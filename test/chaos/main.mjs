@@ -1,6 +1,6 @@
 // `npm run chaos -- --seed N [--faults N] [--break RULE]`. docs/survival.md describes the method.
 import { parseArgs } from 'node:util';
-import build from '../support/build.mjs';
+import build from '../../dev/build.mjs';
 import { runRound } from './round.mjs';
 
 /** A round starts on a fresh machine, so that a conversation stays within one page of history. */

@@ -1,7 +1,7 @@
 // The model of a chaos run. It remembers nothing: it does every task that its request does not show as done, so a
 // message or a tool call that Belay fails to account for is done twice.
 import { setTimeout as pause } from 'node:timers/promises';
-import { bash, blocksOf, numberedWords, say } from '../support/scripted-model.mjs';
+import { bash, blocksOf, numberedWords, say } from '../../dev/scripted-model.mjs';
 
 const NOT_RUN = 'have not run';
 const UNRECORDED = 'may be missing from your history';

@@ -2,8 +2,8 @@
 import { cpSync, lstatSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { processesOf } from '../support/cleanup.mjs';
-import { until } from '../support/until.mjs';
+import { processesOf } from '../../dev/cleanup.mjs';
+import { until } from '../../dev/until.mjs';
 import { copyBuild } from './build.mjs';
 import { check, isAtRest } from './checker.mjs';
 import { Faults } from './faults.mjs';

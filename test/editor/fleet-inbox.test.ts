@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../support/editor/fixtures';
-import { bash, say, tool } from '../support/scripted-model.mjs';
+import { bash, say, tool } from '../../dev/scripted-model.mjs';
 
 const INBOX = 'Needs you';
 const QUIET = { settings: { 'belay.notify.needsInput': false, 'belay.notify.finished': false } };

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { playBridge } from '../support/bridges';
-import { isRunning, processesOf } from '../support/cleanup.mjs';
+import { isRunning, processesOf } from '../../dev/cleanup.mjs';
 import { test } from '../support/editor/fixtures';
 
 test('the walkthrough leads to Doctor and a first session, and the belay command sees it', async ({ box, editor }) => {

@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { bridgeSpawns, linkOfSpawn, playBridge } from '../support/bridges';
 import { test } from '../support/editor/fixtures';
 import { scan } from '../support/editor/qr-code';
-import { bash, pauseAt, say } from '../support/scripted-model.mjs';
+import { bash, pauseAt, say } from '../../dev/scripted-model.mjs';
 
 test('one conversation goes from the panel to the phone, to a terminal and back', async ({ box, editor }) => {
   playBridge(box);

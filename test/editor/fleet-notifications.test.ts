@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../support/editor/fixtures';
-import { bash, pauseAt, say, tool } from '../support/scripted-model.mjs';
+import { bash, pauseAt, say, tool } from '../../dev/scripted-model.mjs';
 
 test('news is told once, in the focused window or the next, and never of a session in sight', async ({
   box,

@@ -2,10 +2,10 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { isRunning } from '../support/cleanup.mjs';
+import { isRunning } from '../../dev/cleanup.mjs';
 import { test } from '../support/editor/fixtures';
-import { PINNED_CLAUDE } from '../support/sandbox.mjs';
-import { tool } from '../support/scripted-model.mjs';
+import { PINNED_CLAUDE } from '../../dev/sandbox.mjs';
+import { tool } from '../../dev/scripted-model.mjs';
 
 test('a worktree, memory and cost, an external claude, and Stop All', async ({ box, editor }) => {
   const author = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject } from 'vitest';
-import { Profile } from '../support/editor/profile.mjs';
+import { Profile } from '../../dev/editor/profile.mjs';
 import { test } from '../support/fixtures';
 
 test('the installed package has no sources, credits what it bundles, and keeps its run bits', async ({ box }) => {

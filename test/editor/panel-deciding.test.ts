@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../support/editor/fixtures';
-import { bash, pauseAt, say, tool } from '../support/scripted-model.mjs';
+import { bash, pauseAt, say, tool } from '../../dev/scripted-model.mjs';
 import {
   button,
   card,

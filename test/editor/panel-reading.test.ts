@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { transcriptFolder } from '../../src/supervisor/claude/transcript';
 import { test } from '../support/editor/fixtures';
-import { bash, httpError, numberedWords, pauseAt, say, tool } from '../support/scripted-model.mjs';
+import { bash, httpError, numberedWords, pauseAt, say, tool } from '../../dev/scripted-model.mjs';
 import { button, finished, hasFocus, log, seriousViolations, turn } from './panel-steps';
 
 const clipboard = (editor) => editor.page.evaluate(() => navigator.clipboard.readText());

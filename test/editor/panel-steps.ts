@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import axe from 'axe-core';
 import { PNG } from 'pngjs';
 import { expect } from 'vitest';
-import { blocksOf, tool } from '../support/scripted-model.mjs';
+import { blocksOf, tool } from '../../dev/scripted-model.mjs';
 
 export const button = (scope, name) => scope.getByRole('button', { name, exact: true });
 export const log = (editor) => editor.panel().getByRole('log');

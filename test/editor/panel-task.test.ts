@@ -1,7 +1,7 @@
 // One task from start to end, checked for accessibility wherever it waits. Its pictures illustrate the manual.
 import { expect } from 'vitest';
 import { test } from '../support/editor/fixtures';
-import { bash, say, think, tool } from '../support/scripted-model.mjs';
+import { bash, say, think, tool } from '../../dev/scripted-model.mjs';
 import { button, card, finished, log, put, read, seriousViolations, tabBackTo } from './panel-steps';
 
 const CART = `export function total(items, discount = 0) {

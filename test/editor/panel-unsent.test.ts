@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
-import { processesOf } from '../support/cleanup.mjs';
+import { processesOf } from '../../dev/cleanup.mjs';
 import { test } from '../support/editor/fixtures';
-import { say, tool } from '../support/scripted-model.mjs';
+import { say, tool } from '../../dev/scripted-model.mjs';
 import { button, card, finished, lastResult, log } from './panel-steps';
 
 test('what is unsent outlasts its tab, and the extension host', async ({ box, editor }) => {

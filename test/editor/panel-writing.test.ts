@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect } from 'vitest';
 import { test } from '../support/editor/fixtures';
-import { PINNED_CLAUDE } from '../support/sandbox.mjs';
-import { pauseAt, say, typedText } from '../support/scripted-model.mjs';
+import { PINNED_CLAUDE } from '../../dev/sandbox.mjs';
+import { pauseAt, say, typedText } from '../../dev/scripted-model.mjs';
 import { button, finished, lastBlocks, log, picture, put, seriousViolations, turn } from './panel-steps';
 
 const said = (editor) => log(editor).getByRole('article', { name: 'You' }).allInnerTexts();

@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { expect } from 'vitest';
-import { forShell } from '../../scripts/run.mjs';
+import { forShell } from '../../dev/run.mjs';
 import { Home } from '../../src/ipc/home';
 import { recordConsent } from '../../src/supervisor/claude/consent';
 import { copyCheckout, npm } from '../support/checkout';
 import { test } from '../support/editor/fixtures';
-import { say } from '../support/scripted-model.mjs';
+import { say } from '../../dev/scripted-model.mjs';
 
 /** Installing the development dependencies takes most of it. */
 const timeout = 900_000;

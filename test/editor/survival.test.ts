@@ -6,7 +6,7 @@ import { Home } from '../../src/ipc/home';
 import { listSegments } from '../../src/ipc/run-files';
 import { parseFrames } from '../../src/protocol/frames';
 import { test } from '../support/editor/fixtures';
-import { bash, numberedWords, pauseAt, say } from '../support/scripted-model.mjs';
+import { bash, numberedWords, pauseAt, say } from '../../dev/scripted-model.mjs';
 
 /** Has Claude ask to make the file, and gives the session with that prompt open. */
 async function askToMake(file, { box, editor }) {

@@ -1,8 +1,8 @@
 // Terminal sessions: the real claude in a real terminal of the editor.
 import { expect } from 'vitest';
-import { isRunning } from '../support/cleanup.mjs';
+import { isRunning } from '../../dev/cleanup.mjs';
 import { test } from '../support/editor/fixtures';
-import { pauseAt, say, typedText } from '../support/scripted-model.mjs';
+import { pauseAt, say, typedText } from '../../dev/scripted-model.mjs';
 
 const lastMessages = (box) => box.model.requests.map(({ messages }) => messages.map(typedText).findLast(Boolean));
 

@@ -7,9 +7,9 @@ import { generationPath, readClaim } from '../../src/ipc/generations';
 import { Home } from '../../src/ipc/home';
 import { identify } from '../../src/ipc/processes';
 import { findNode } from '../../src/ipc/runtime';
-import { isRunning } from '../support/cleanup.mjs';
+import { isRunning } from '../../dev/cleanup.mjs';
 import { test } from '../support/editor/fixtures';
-import { bash, pauseAt, say } from '../support/scripted-model.mjs';
+import { bash, pauseAt, say } from '../../dev/scripted-model.mjs';
 
 /** The tree as indented lines. */
 const outline = async (window) =>

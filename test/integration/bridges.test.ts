@@ -5,12 +5,12 @@ import { describe, expect } from 'vitest';
 import { SessionMirror } from '../../src/client/mirror';
 import { CreateSession } from '../../src/protocol/sessions';
 import { bridgeSpawns, linkOfSpawn, playBridge } from '../support/bridges';
-import { isRunning } from '../support/cleanup.mjs';
+import { isRunning } from '../../dev/cleanup.mjs';
 import { reboot } from '../support/crashes';
 import { test } from '../support/fixtures';
-import { PINNED_CLAUDE } from '../support/sandbox.mjs';
+import { PINNED_CLAUDE } from '../../dev/sandbox.mjs';
 import { view } from '../support/screen';
-import { until } from '../support/until.mjs';
+import { until } from '../../dev/until.mjs';
 
 const start = (box, kind, ...more) => box.run(['new', '--kind', kind, '--trust', ...more]);
 const startId = async (box, kind, ...more) => (await start(box, kind, ...more)).stdout.trim();

@@ -4,8 +4,8 @@ import { WatchConversation } from '../../src/protocol/conversation';
 import { GetContextUsage, SetModel, StopTask } from '../../src/protocol/direct';
 import { RenameSession } from '../../src/protocol/sessions';
 import { test } from '../support/fixtures';
-import { bash, httpError, pauseAt, say, tool } from '../support/scripted-model.mjs';
-import { until } from '../support/until.mjs';
+import { bash, httpError, pauseAt, say, tool } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 
 test('the model that is shown is the one that is asked, however it was chosen', async ({ box }) => {
   const client = await box.connect();

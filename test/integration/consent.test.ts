@@ -5,7 +5,7 @@ import { SetPermissionMode } from '../../src/protocol/direct';
 import { bridgeSpawns, playBridge } from '../support/bridges';
 import { test } from '../support/fixtures';
 import { makeRepository } from '../support/repository';
-import { bash } from '../support/scripted-model.mjs';
+import { bash } from '../../dev/scripted-model.mjs';
 
 const configOf = (box) => join(box.home, '.claude.json');
 const newBridge = (box, ...more) => box.run(['new', '--kind', 'server', ...more]);

@@ -6,11 +6,11 @@ import { openDatabase } from '../../src/supervisor/store/database';
 import { MIGRATIONS } from '../../src/supervisor/store/migrations';
 import { Store } from '../../src/supervisor/store/store';
 import { homeOf, pathsUnder } from '../support/behind';
-import { signal } from '../support/cleanup.mjs';
+import { signal } from '../../dev/cleanup.mjs';
 import { test } from '../support/fixtures';
-import { bash } from '../support/scripted-model.mjs';
+import { bash } from '../../dev/scripted-model.mjs';
 import { restoreState } from '../support/state-fixture.mjs';
-import { until } from '../support/until.mjs';
+import { until } from '../../dev/until.mjs';
 
 const sql = await initSqlJs();
 const bytesOf = (box) => readFileSync(homeOf(box).database);

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { SendMessage } from '../../src/protocol/direct';
 import { AnswerPrompt } from '../../src/protocol/sessions';
-import { isRunning } from '../support/cleanup.mjs';
+import { isRunning } from '../../dev/cleanup.mjs';
 import { test } from '../support/fixtures';
-import { bash, numberedWords, pauseAt, say, tool } from '../support/scripted-model.mjs';
-import { until } from '../support/until.mjs';
+import { bash, numberedWords, pauseAt, say, tool } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 
 test('a message gets its reply, and names the session', async ({ box }) => {
   const id = await box.belay('new');

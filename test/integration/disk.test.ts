@@ -6,10 +6,10 @@ import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { listSegments } from '../../src/ipc/run-files';
 import { claimOf, flood, homeOf, release } from '../support/behind';
-import { isRunning } from '../support/cleanup.mjs';
+import { isRunning } from '../../dev/cleanup.mjs';
 import { test } from '../support/fixtures';
-import { bash, say } from '../support/scripted-model.mjs';
-import { until } from '../support/until.mjs';
+import { bash, say } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 
 const limitFiles = (pid, bytes) => execFileSync('prlimit', [`--pid=${pid}`, `--fsize=${bytes}:`]);
 

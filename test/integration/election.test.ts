@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { generationPath } from '../../src/ipc/generations';
 import { claimOf, homeOf, supervisorPids } from '../support/behind';
-import { isRunning, processesOf } from '../support/cleanup.mjs';
+import { isRunning, processesOf } from '../../dev/cleanup.mjs';
 import { test } from '../support/fixtures';
-import { bash } from '../support/scripted-model.mjs';
-import { until } from '../support/until.mjs';
+import { bash } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 
 /** Starts ten clients at once, and gives the one supervisor that they must all have got. */
 async function stampede(box) {

@@ -2,9 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { supervisorPids } from '../support/behind';
-import { isRunning, processesOf } from '../support/cleanup.mjs';
+import { isRunning, processesOf } from '../../dev/cleanup.mjs';
 import { test } from '../support/fixtures';
-import { tool } from '../support/scripted-model.mjs';
+import { tool } from '../../dev/scripted-model.mjs';
 
 const failure = (text) => ({ code: 1, stdout: '', stderr: expect.stringContaining(text) });
 

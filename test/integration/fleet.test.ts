@@ -6,12 +6,12 @@ import { followConversation } from '../../src/client/follow';
 import { GetCatalog } from '../../src/protocol/direct';
 import { ClaimNotification, EndIfUnused, ListExternal, MarkSeen, MeasureMemory } from '../../src/protocol/fleet';
 import { AnswerPrompt, CreateSession } from '../../src/protocol/sessions';
-import { isRunning } from '../support/cleanup.mjs';
+import { isRunning } from '../../dev/cleanup.mjs';
 import { test } from '../support/fixtures';
 import { makeRepository } from '../support/repository';
-import { PINNED_CLAUDE } from '../support/sandbox.mjs';
-import { bash, tool } from '../support/scripted-model.mjs';
-import { until } from '../support/until.mjs';
+import { PINNED_CLAUDE } from '../../dev/sandbox.mjs';
+import { bash, tool } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 
 /** Has the session ask to write a file, by the given path, and gives the prompt. */
 async function askToWrite(box, id, path) {

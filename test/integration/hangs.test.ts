@@ -4,10 +4,10 @@ import { SessionMirror } from '../../src/client/mirror';
 import { Attach } from '../../src/protocol/keeper';
 import { SUPERVISOR_SILENCE_MS } from '../../src/protocol/limits';
 import { claimOf, linkToKeeper } from '../support/behind';
-import { isRunning, processesOf, signal } from '../support/cleanup.mjs';
+import { isRunning, processesOf, signal } from '../../dev/cleanup.mjs';
 import { test } from '../support/fixtures';
-import { bash } from '../support/scripted-model.mjs';
-import { until } from '../support/until.mjs';
+import { bash } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 
 /** A window's mirror, with the states that it has been through since it connected. */
 async function mirrorOf(box) {

@@ -6,9 +6,9 @@ import { promisify } from 'node:util';
 import { expect } from 'vitest';
 import { ListChangedFiles, ListConversations } from '../../src/protocol/history';
 import { test } from '../support/fixtures';
-import { PINNED_CLAUDE } from '../support/sandbox.mjs';
-import { tool } from '../support/scripted-model.mjs';
-import { until } from '../support/until.mjs';
+import { PINNED_CLAUDE } from '../../dev/sandbox.mjs';
+import { tool } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 
 async function chatOutsideBelay(box, cwd, ...args) {
   const id = randomUUID();

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { expired } from '../../src/supervisor/housekeeping/retention';
 import { homeOf, pathsUnder } from '../support/behind';
-import { signal } from '../support/cleanup.mjs';
+import { signal } from '../../dev/cleanup.mjs';
 import { test } from '../support/fixtures';
-import { pauseAt, say } from '../support/scripted-model.mjs';
-import { until } from '../support/until.mjs';
+import { pauseAt, say } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 
 const DAY_MS = 86_400_000;
 

@@ -13,13 +13,13 @@ import {
 } from '../../src/protocol/limits';
 import { CreateSession } from '../../src/protocol/sessions';
 import { flood } from '../support/behind';
-import { signal } from '../support/cleanup.mjs';
+import { signal } from '../../dev/cleanup.mjs';
 import { test } from '../support/fixtures';
 import { printLines, startNoisy } from '../support/noise';
-import { bash, typedText } from '../support/scripted-model.mjs';
-import { until } from '../support/until.mjs';
+import { bash, typedText } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 
-const SILENT_CLAUDE = join(import.meta.dirname, '../support/stand-ins/silent-claude');
+const SILENT_CLAUDE = join(import.meta.dirname, '../../dev/stand-ins/silent-claude');
 
 test('a message of 16 MiB is taken whole, and one byte more is refused', async ({ box }) => {
   const id = await box.belay('new');

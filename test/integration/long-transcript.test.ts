@@ -3,7 +3,7 @@ import { expect } from 'vitest';
 import { MIB, PAGE_TURNS } from '../../src/protocol/limits';
 import { occurrences, startStreaming } from '../support/crashes';
 import { test } from '../support/fixtures';
-import { until } from '../support/until.mjs';
+import { until } from '../../dev/until.mjs';
 
 test('a 500 MB transcript opens from its tail, and a turn that lands during the reattach shows once', async ({
   box,

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { SessionMirror } from '../../src/client/mirror';
 import { bridgeSpawns, playBridge } from '../support/bridges';
-import { processesOf } from '../support/cleanup.mjs';
+import { processesOf } from '../../dev/cleanup.mjs';
 import { test } from '../support/fixtures';
-import { bash } from '../support/scripted-model.mjs';
-import { until } from '../support/until.mjs';
+import { bash } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 
 async function faults(box, options?) {
   const { stdout, code } = await box.run(['doctor', '--json'], options);

@@ -1,12 +1,12 @@
 import { expect } from 'vitest';
 import { MoveSession } from '../../src/protocol/fleet';
 import { bridgeSpawns, linkOfSpawn, playBridge } from '../support/bridges';
-import { isRunning, processesOf } from '../support/cleanup.mjs';
+import { isRunning, processesOf } from '../../dev/cleanup.mjs';
 import { startStreaming, toldModel } from '../support/crashes';
 import { test } from '../support/fixtures';
 import { view } from '../support/screen';
-import { bash, pauseAt, say, typedText } from '../support/scripted-model.mjs';
-import { until } from '../support/until.mjs';
+import { bash, pauseAt, say, typedText } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 
 const heard = (box) =>
   box.model.requests

@@ -2,8 +2,8 @@
 import { expect } from 'vitest';
 import { test } from '../support/fixtures';
 import { printLines, reply, startNoisy, toolCall } from '../support/noise';
-import { bash, numberedWords, say, tool } from '../support/scripted-model.mjs';
-import { until } from '../support/until.mjs';
+import { bash, numberedWords, say, tool } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 
 /** Over 3 MB, with characters that a chunk's end can split. */
 const LARGE = numberedWords(300_000, 'é😀');

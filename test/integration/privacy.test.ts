@@ -5,9 +5,9 @@ import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { connect, listen } from '../../src/ipc/sockets';
 import { claimOf, homeOf, keeperAddress, pathsUnder } from '../support/behind';
-import { processesOf } from '../support/cleanup.mjs';
+import { processesOf } from '../../dev/cleanup.mjs';
 import { test } from '../support/fixtures';
-import { bash, say } from '../support/scripted-model.mjs';
+import { bash, say } from '../../dev/scripted-model.mjs';
 
 const modeOf = (path) => (lstatSync(path).mode & 0o777).toString(8);
 

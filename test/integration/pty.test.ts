@@ -6,9 +6,9 @@ import { expect } from 'vitest';
 import { CreateSession } from '../../src/protocol/sessions';
 import { test } from '../support/fixtures';
 import { Screen, view } from '../support/screen';
-import { until } from '../support/until.mjs';
+import { until } from '../../dev/until.mjs';
 
-const PROGRAM = join(import.meta.dirname, '../support/stand-ins/terminal-program.mjs');
+const PROGRAM = join(import.meta.dirname, '../../dev/stand-ins/terminal-program.mjs');
 
 async function startProgram(box, size = { columns: 100, rows: 30 }) {
   const client = await box.connect(undefined, { BELAY_CLAUDE: PROGRAM });

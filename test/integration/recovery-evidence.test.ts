@@ -3,11 +3,11 @@ import { readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { listSegments } from '../../src/ipc/run-files';
-import { isRunning, signal } from '../support/cleanup.mjs';
+import { isRunning, signal } from '../../dev/cleanup.mjs';
 import { continuations, occurrences, prependTo, reboot, resumed, startStreaming, toldModel } from '../support/crashes';
 import { test } from '../support/fixtures';
-import { bash, say } from '../support/scripted-model.mjs';
-import { until } from '../support/until.mjs';
+import { bash, say } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 
 const ALLOW_BASH = ['--', '--allowedTools=Bash'];
 const never = () => new Promise(() => {});

@@ -6,10 +6,10 @@ import { expect } from 'vitest';
 import { generationPath, highestGeneration } from '../../src/ipc/generations';
 import { Home } from '../../src/ipc/home';
 import { agentPath, claimPath } from '../../src/ipc/run-files';
-import { isRunning, signal } from '../support/cleanup.mjs';
+import { isRunning, signal } from '../../dev/cleanup.mjs';
 import { prependTo, reboot, resumed, startStreaming } from '../support/crashes';
 import { test } from '../support/fixtures';
-import { until } from '../support/until.mjs';
+import { until } from '../../dev/until.mjs';
 
 const VERBS = ['resume', 'forget', 'stop', 'kill'];
 

@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { listSegments } from '../../src/ipc/run-files';
 import { STREAM_ARGS } from '../../src/supervisor/claude/arguments';
-import { isRunning, signal } from '../support/cleanup.mjs';
+import { isRunning, signal } from '../../dev/cleanup.mjs';
 import { continuations, reboot, resumed, startStreaming, toldModel } from '../support/crashes';
 import { test } from '../support/fixtures';
-import { PINNED_CLAUDE } from '../support/sandbox.mjs';
-import { bash, say } from '../support/scripted-model.mjs';
-import { until } from '../support/until.mjs';
+import { PINNED_CLAUDE } from '../../dev/sandbox.mjs';
+import { bash, say } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 
 const heldBack = (box, id) => box.waitFor(id, (session) => session.heldBack);
 

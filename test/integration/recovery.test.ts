@@ -1,11 +1,11 @@
 // Puts a session in every state, lets them all die in one way, and compares what becomes of each.
 import { expect } from 'vitest';
 import { SendMessage, WithdrawMessage } from '../../src/protocol/direct';
-import { isRunning, processesOf, signal } from '../support/cleanup.mjs';
+import { isRunning, processesOf, signal } from '../../dev/cleanup.mjs';
 import { continuations, occurrences, reboot, RESUMED, resumed, startStreaming, toldModel } from '../support/crashes';
 import { test } from '../support/fixtures';
-import { bash, pauseAt, say } from '../support/scripted-model.mjs';
-import { until } from '../support/until.mjs';
+import { bash, pauseAt, say } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 
 const signalEach = (name, field) => (_, sessions) => sessions.forEach((s) => s[field] && signal(s[field], name));
 

@@ -7,7 +7,7 @@ import { expect, onTestFinished } from 'vitest';
 import { scrub } from '../../src/supervisor/claude/environment';
 import { homeOf } from '../support/behind';
 import { test } from '../support/fixtures';
-import { bash } from '../support/scripted-model.mjs';
+import { bash } from '../../dev/scripted-model.mjs';
 
 /** A real agent, as sshd would forward one, with one key that carries its name. */
 async function forwardAgent(box, name) {

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { expect } from 'vitest';
 import { MarkSeen } from '../../src/protocol/fleet';
-import { isRunning, processesOf } from '../support/cleanup.mjs';
+import { isRunning, processesOf } from '../../dev/cleanup.mjs';
 import { test } from '../support/fixtures';
 import { view } from '../support/screen';
-import { bash, pauseAt, say, typedText } from '../support/scripted-model.mjs';
-import { until } from '../support/until.mjs';
+import { bash, pauseAt, say, typedText } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 
 async function startTerminal(box, ...more) {
   const id = await box.belay('new', '--kind', 'terminal', '--trust', '--permission-mode', 'default', ...more);

@@ -7,10 +7,10 @@ import { SessionMirror } from '../../src/client/mirror';
 import { listRuntimes, nodeRecordPath } from '../../src/ipc/runtime';
 import { AnswerPrompt, CreateSession } from '../../src/protocol/sessions';
 import { claimOf, homeOf, linkToKeeper, release } from '../support/behind';
-import { isRunning, signal } from '../support/cleanup.mjs';
+import { isRunning, signal } from '../../dev/cleanup.mjs';
 import { test } from '../support/fixtures';
-import { bash, numberedWords, pauseAt, say } from '../support/scripted-model.mjs';
-import { until } from '../support/until.mjs';
+import { bash, numberedWords, pauseAt, say } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 
 const copies = (box) => listRuntimes(homeOf(box)).map(({ build }) => build.version);
 const launch = (box, ...args) => execFileSync(homeOf(box).launcher, args, { env: box.env, encoding: 'utf8' }).trim();

@@ -8,7 +8,7 @@ import { connect } from '../../src/ipc/sockets';
 import { Post } from '../../src/protocol/keeper';
 import { MIB } from '../../src/protocol/limits';
 import type { Box } from './box';
-import { processesOf } from './cleanup.mjs';
+import { processesOf } from '../../dev/cleanup.mjs';
 
 export const homeOf = (box: Box) => new Home(box.belayHome);
 

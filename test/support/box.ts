@@ -6,8 +6,8 @@ import { Client } from '../../src/client/client';
 import { Home } from '../../src/ipc/home';
 import { listSegments } from '../../src/ipc/run-files';
 import { parseFrames } from '../../src/protocol/frames';
-import { Sandbox } from './sandbox.mjs';
-import { until } from './until.mjs';
+import { Sandbox } from '../../dev/sandbox.mjs';
+import { until } from '../../dev/until.mjs';
 
 export class Box extends Sandbox {
   private readonly clients: Client[] = [];

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PINNED_CLAUDE } from './sandbox.mjs';
+import { PINNED_CLAUDE } from '../../dev/sandbox.mjs';
 
-export const BRIDGE_STAND_IN = join(import.meta.dirname, 'stand-ins/bridge.mjs');
+export const BRIDGE_STAND_IN = join(import.meta.dirname, '../../dev/stand-ins/bridge.mjs');
 
 /** The link that the stand-in gives on its nth spawn. */
 export const linkOfSpawn = (n) => `https://claude.ai/code/session_01StandInBridgeNumber${String(n).padStart(3, '0')}`;

@@ -3,8 +3,8 @@ import { execFile } from 'node:child_process';
 import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { forShell } from '../../scripts/run.mjs';
-import { ROOT } from './sandbox.mjs';
+import { forShell } from '../../dev/run.mjs';
+import { ROOT } from '../../dev/sandbox.mjs';
 
 const run = promisify(execFile);
 

@@ -2,9 +2,9 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CONTINUATION_OPENING } from '../../src/supervisor/direct/recovery';
-import { endProcessesOf, processesOf, signal } from './cleanup.mjs';
-import { blocksOf, pauseAt, say } from './scripted-model.mjs';
-import { until } from './until.mjs';
+import { endProcessesOf, processesOf, signal } from '../../dev/cleanup.mjs';
+import { blocksOf, pauseAt, say } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 
 export const RESUMED = 'notice: Claude was cut off with work unfinished. Belay has resumed the conversation.';
 

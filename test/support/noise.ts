@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Box } from './box';
 
 export async function startNoisy(box: Box) {
-  box.env.BELAY_CLAUDE = join(import.meta.dirname, 'stand-ins/noisy-claude.mjs');
+  box.env.BELAY_CLAUDE = join(import.meta.dirname, '../../dev/stand-ins/noisy-claude.mjs');
   const id = await box.belay('new');
   await box.waitFor(id, 'idle');
   return id;

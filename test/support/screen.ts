@@ -1,6 +1,6 @@
 import { Terminal } from '@xterm/headless';
 import { TerminalViewer } from '../../src/client/terminal-viewer';
-import { until } from './until.mjs';
+import { until } from '../../dev/until.mjs';
 
 /** A terminal that a test can read. Like a real one, it answers any query that reaches it. */
 export class Screen {

@@ -3,9 +3,9 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import initSqlJs from 'sql.js';
-import { endProcessesOf } from './cleanup.mjs';
-import { ROOT, Sandbox } from './sandbox.mjs';
-import { bash } from './scripted-model.mjs';
+import { endProcessesOf } from '../../dev/cleanup.mjs';
+import { ROOT, Sandbox } from '../../dev/sandbox.mjs';
+import { bash } from '../../dev/scripted-model.mjs';
 
 /** Stands for the sandbox's own folder, which differs from run to run. */
 const PLACEHOLDER = '/sandbox';

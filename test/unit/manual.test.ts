@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ROOT } from '../support/sandbox.mjs';
+import { ROOT } from '../../dev/sandbox.mjs';
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 const { contributes } = JSON.parse(read('package.json'));

@@ -1,6 +1,6 @@
 import { inject } from 'vitest';
 import { test as base } from '../fixtures';
-import { Editor } from './editor.mjs';
+import { Editor } from '../../../dev/editor/editor.mjs';
 
 /** A test with `box` and a real `editor` in it, not yet open. A failure leaves pictures and logs in test-results/. */
 export const test = base.extend<{ editor: Editor }>({

@@ -2,8 +2,8 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { packageExtension } from '../../../scripts/vsix.mjs';
-import { findTestEditor } from './find.mjs';
+import { packageExtension } from '../../../dev/vsix.mjs';
+import { findTestEditor } from '../../../dev/editor/find.mjs';
 
 export default async function setup(project) {
   project.provide('editor', await findTestEditor());

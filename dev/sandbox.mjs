@@ -4,10 +4,11 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { endProcessesOf } from './cleanup.mjs';
+import { ROOT } from './run.mjs';
 import { ScriptedModel } from './scripted-model.mjs';
 import { until } from './until.mjs';
 
-export const ROOT = join(import.meta.dirname, '../..');
+export { ROOT };
 export const PINNED_CLAUDE = join(ROOT, 'node_modules/@anthropic-ai/claude-code/bin/claude.exe');
 
 /** An environment in which the pinned `claude` can reach the scripted model and no account. */

@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { forShell } from '../../../scripts/run.mjs';
+import { forShell } from '../run.mjs';
 
 /** Keeps a new profile off the network, and its first window free of tours and offers. */
 export const QUIET_SETTINGS = {
