@@ -7,12 +7,13 @@ import ts from 'typescript-eslint';
 const mayImport = {
   protocol: [],
   common: ['protocol'],
-  ipc: ['protocol'],
-  keeper: ['protocol', 'ipc'],
-  supervisor: ['protocol', 'common', 'ipc'],
-  client: ['protocol', 'common', 'ipc'],
-  cli: ['protocol', 'common', 'ipc', 'client'],
-  extension: ['protocol', 'common', 'ipc', 'client'],
+  system: ['protocol'],
+  ipc: ['protocol', 'system'],
+  keeper: ['protocol', 'system', 'ipc'],
+  supervisor: ['protocol', 'common', 'system', 'ipc'],
+  client: ['protocol', 'common', 'system', 'ipc'],
+  cli: ['protocol', 'common', 'system', 'ipc', 'client'],
+  extension: ['protocol', 'common', 'system', 'ipc', 'client'],
   webview: ['protocol', 'common'],
 };
 
@@ -29,7 +30,8 @@ const layers = Object.entries(mayImport).map(([layer, allowed]) => {
 const platformsApart = {
   files: ['src/**'],
   ignores: [
-    'src/ipc/**',
+    'src/system/**',
+    'src/ipc/sockets.ts',
     'src/client/{install,path-command,cgroup,doctor}.ts',
     'src/supervisor/{claude/*,ssh-agent.ts}',
   ],

@@ -4,7 +4,7 @@ export { followConversation } from '../../src/client/follow';
 export { TerminalViewer } from '../../src/client/terminal-viewer';
 export { sessionWhen } from '../../src/client/waiting';
 export { applyChange, itemsOf } from '../../src/common/items';
-export { Home } from '../../src/ipc/home';
+export { Home } from '../../src/system/state/home';
 export { WatchConversation } from '../../src/protocol/conversation';
 export { SendMessage } from '../../src/protocol/direct';
 export { PAGE_TURNS } from '../../src/protocol/limits';

@@ -2,7 +2,7 @@ import { isAbsolute, resolve } from 'node:path';
 import { Client } from '../client/client';
 import { findSessionIn } from '../common/find-session';
 import { revealControls } from '../common/text';
-import { Home } from '../ipc/home';
+import { Home } from '../system/state/home';
 import { BelayError } from '../protocol/errors';
 import type { SessionView } from '../protocol/session';
 import { WatchSessions } from '../protocol/sessions';

@@ -5,7 +5,7 @@ import { json } from 'node:stream/consumers';
 import type { HookInput } from '@anthropic-ai/claude-agent-sdk';
 import { nameFrom } from '../common/text';
 import { editedFileOf } from '../common/tools';
-import { Home } from '../ipc/home';
+import { Home } from '../system/state/home';
 import { connect } from '../ipc/sockets';
 import type { HookReport } from '../protocol/hook';
 import { AwaitReply, Post } from '../protocol/keeper';

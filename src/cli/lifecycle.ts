@@ -5,7 +5,7 @@ import { started } from '../client/waiting';
 import { formatEvents } from '../common/events';
 import { codePointLabel, oneLine, revealInvisible } from '../common/text';
 import { subjectOf } from '../common/tools';
-import { within } from '../ipc/timing';
+import { within } from '../system/timing';
 import { BelayError } from '../protocol/errors';
 import { MAX_NAME_LENGTH } from '../protocol/limits';
 import {

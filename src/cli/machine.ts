@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import { formatFindings, runDoctor } from '../client/doctor';
 import { shutDown, uninstall } from '../client/shut-down';
-import { replaceFile } from '../ipc/files';
+import { replaceFile } from '../system/files';
 import { client, home, print, printJson, refuseInsideSession } from './context';
 
 export function addMachineCommands(program: Command): void {

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // The `belay` command. Failures exit with 1, and mistakes in its use with 2.
 import { Command, CommanderError } from 'commander';
-import { readBuild } from '../ipc/runtime';
+import { readBuild } from '../system/state/runtime';
 import { hasCode, messageOf } from '../protocol/errors';
 import { addAttachCommand } from './attach';
 import { addBridgeCommands } from './bridges';

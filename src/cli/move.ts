@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import { moved } from '../client/waiting';
-import { MOVE_TARGETS, MoveSession, type MoveTarget } from '../protocol/fleet';
+import { MOVE_TARGETS, MoveSession, type MoveTarget } from '../protocol/moves';
 import { printLink } from './bridges';
 import { client, findSession, print, warn } from './context';
 import { sessionCommand } from './lifecycle';

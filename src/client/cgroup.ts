@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { release, userInfo } from 'node:os';
 import { join } from 'node:path';
-import { readText } from '../ipc/files';
+import { readText } from '../system/files';
 
 export interface Host {
   /** The text of /proc/self/cgroup. */

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { liveClaim } from '../ipc/generations';
-import { pause } from '../ipc/timing';
+import { liveClaim } from '../system/state/generations';
+import { pause } from '../system/timing';
 import { BelayError, hasCode } from '../protocol/errors';
 import type { Request } from '../protocol/request';
 import { Hello, type SupervisorInfo } from '../protocol/supervisor';

@@ -1,14 +1,14 @@
 // Finds the supervisor, or starts one, or replaces one that is old or hung.
 import { once } from 'node:events';
-import { readText } from '../ipc/files';
-import { forkSupervisor } from '../ipc/fork';
-import { liveClaim, type SupervisorClaim } from '../ipc/generations';
-import type { Home } from '../ipc/home';
+import { readText } from '../system/files';
+import { forkSupervisor } from '../system/fork';
+import { liveClaim, type SupervisorClaim } from '../system/state/generations';
+import type { Home } from '../system/state/home';
 import type { Link } from '../ipc/link';
-import { isAlive, signalProcess } from '../ipc/processes';
-import { compareBuilds } from '../ipc/runtime';
+import { isAlive, signalProcess } from '../system/processes';
+import { compareBuilds } from '../system/state/runtime';
 import { connect } from '../ipc/sockets';
-import { pollFor, withDeadline } from '../ipc/timing';
+import { pollFor, withDeadline } from '../system/timing';
 import { BelayError, hasCode, messageOf } from '../protocol/errors';
 import { SUPERVISOR_SILENCE_MS } from '../protocol/limits';
 import { Hello, Shutdown, type Build, type Introduction, type SupervisorInfo } from '../protocol/supervisor';

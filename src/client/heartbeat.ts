@@ -1,8 +1,8 @@
 // Tells a hung supervisor from a slow call: only the first leaves a ping unanswered.
-import type { SupervisorClaim } from '../ipc/generations';
+import type { SupervisorClaim } from '../system/state/generations';
 import type { Link } from '../ipc/link';
-import { signalProcess } from '../ipc/processes';
-import { pause } from '../ipc/timing';
+import { signalProcess } from '../system/processes';
+import { pause } from '../system/timing';
 import { BelayError, hasCode } from '../protocol/errors';
 import { POLL_MS, SUPERVISOR_SILENCE_MS } from '../protocol/limits';
 import { Ping } from '../protocol/supervisor';

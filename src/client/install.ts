@@ -12,9 +12,24 @@ import {
   statSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { draftOf, ifRoom, makePrivateFolder, PRIVATE_FILE, PRIVATE_FOLDER, readText, replaceFile } from '../ipc/files';
-import type { Home } from '../ipc/home';
-import { compareBuilds, listRuntimes, nodeRecordPath, readBuild, runtimeFolder, type Runtime } from '../ipc/runtime';
+import {
+  draftOf,
+  ifRoom,
+  makePrivateFolder,
+  PRIVATE_FILE,
+  PRIVATE_FOLDER,
+  readText,
+  replaceFile,
+} from '../system/files';
+import type { Home } from '../system/state/home';
+import {
+  compareBuilds,
+  listRuntimes,
+  nodeRecordPath,
+  readBuild,
+  runtimeFolder,
+  type Runtime,
+} from '../system/state/runtime';
 import { BelayError, hasCode } from '../protocol/errors';
 
 /** What only the editor loads. */

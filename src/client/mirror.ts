@@ -1,5 +1,5 @@
 import { Emitter } from '../common/emitter';
-import { pause, within } from '../ipc/timing';
+import { pause, within } from '../system/timing';
 import { hasCode, messageOf } from '../protocol/errors';
 import { POLL_MS } from '../protocol/limits';
 import type { SessionView } from '../protocol/session';

@@ -2,8 +2,8 @@
 import { lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { ifExists, readText, replaceFile } from '../ipc/files';
-import type { Home } from '../ipc/home';
+import { ifExists, readText, replaceFile } from '../system/files';
+import type { Home } from '../system/state/home';
 import { BelayError } from '../protocol/errors';
 import { cmdLiteral, shellQuote } from './install';
 

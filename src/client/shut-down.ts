@@ -1,10 +1,10 @@
 import { existsSync, lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ifExists, listFolder } from '../ipc/files';
-import { liveClaim } from '../ipc/generations';
-import type { Home } from '../ipc/home';
-import { isAlive } from '../ipc/processes';
-import { pollFor } from '../ipc/timing';
+import { ifExists, listFolder } from '../system/files';
+import { liveClaim } from '../system/state/generations';
+import type { Home } from '../system/state/home';
+import { isAlive } from '../system/processes';
+import { pollFor } from '../system/timing';
 import { BelayError } from '../protocol/errors';
 import { CALL_DEADLINE_MS } from '../protocol/limits';
 import { StopSession, WatchSessions } from '../protocol/sessions';

@@ -1,4 +1,4 @@
-import { randomHex } from '../ipc/files';
+import { randomHex } from '../system/files';
 import type { TerminalSize } from '../protocol/sessions';
 import { DetachTerminal, ResizeTerminal, TypeInTerminal, WatchTerminal } from '../protocol/terminal';
 import type { Client } from './client';

@@ -1,5 +1,5 @@
 import { messageOf } from '../protocol/errors';
-import type { Finding } from '../protocol/fleet';
+import type { Finding } from '../protocol/machine';
 
 /** Belay's errors give the cause in their first sentence, and the next step after it. */
 export function findingOf(check: string, verdict: Finding['verdict'], error: unknown): Finding {

@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 import type { Client } from '../client/client';
 import type { SessionMirror } from '../client/mirror';
-import type { Home } from '../ipc/home';
+import type { Home } from '../system/state/home';
 
 /** What every part of the extension works with. */
 export interface Context {

@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import { Client } from '../client/client';
 import { install, type Installation } from '../client/install';
 import { SessionMirror } from '../client/mirror';
-import { Home } from '../ipc/home';
+import { Home } from '../system/state/home';
 import { registerBridgeCommands } from './commands/bridges';
 import { registerMachineCommands } from './commands/machine';
 import { registerMoveCommands } from './commands/moves';

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { SessionMirror } from '../client/mirror';
 import { hasTerminal } from '../common/kinds';
 import { oneLine } from '../common/text';
-import { ClaimNotification, MarkSeen } from '../protocol/fleet';
+import { ClaimNotification, MarkSeen } from '../protocol/attention';
 import type { Attention, SessionView } from '../protocol/session';
 import type { Context } from './context';
 import { summaryOf } from './inbox/rows';

@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { isWithin } from '../ipc/paths';
+import { isWithin } from '../system/paths';
 
 export function shortPath(path: string): string {
   return isWithin(homedir(), path) ? `~${path.slice(homedir().length)}` : path;

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { isBridge } from '../common/kinds';
-import { randomHex } from '../ipc/files';
+import { randomHex } from '../system/files';
 import type { SessionView } from '../protocol/session';
 import type { Context } from './context';
 

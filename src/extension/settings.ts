@@ -1,6 +1,6 @@
 // All of Belay's settings that could run something have machine scope, so a repository cannot set them.
 import * as vscode from 'vscode';
-import { realPath } from '../ipc/paths';
+import { realPath } from '../system/paths';
 import type { Environment, Introduction } from '../protocol/supervisor';
 import { openSetting } from './messages';
 import { isValid, SETTING_NAMES, valueOf, type SettingName, type SettingValue } from './setting-values';

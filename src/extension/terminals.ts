@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { RESET_MODES, TerminalViewer } from '../client/terminal-viewer';
 import { hasTerminal } from '../common/kinds';
 import { revealControls } from '../common/text';
-import { pause } from '../ipc/timing';
+import { pause } from '../system/timing';
 import { messageOf } from '../protocol/errors';
 import type { SessionView } from '../protocol/session';
 import type { Context } from './context';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { hasTerminal } from '../common/kinds';
-import { EndIfUnused } from '../protocol/fleet';
+import { EndIfUnused } from '../protocol/sessions';
 import type { SessionView } from '../protocol/session';
 import type { Context } from './context';
 import { Panels } from './panel/panels';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { realPath } from '../ipc/paths';
+import { realPath } from '../system/paths';
 import { BelayError } from '../protocol/errors';
 
 export function workspaceFolders(): string[] {

@@ -8,7 +8,7 @@ import {
 } from 'vscode-jsonrpc/node';
 import { BelayError, codeOf, messageOf, type ErrorCode } from '../protocol/errors';
 import type { Request } from '../protocol/request';
-import { withDeadline } from './timing';
+import { withDeadline } from '../system/timing';
 import { EagerWriter } from './writer';
 
 /** JSON-RPC's error code for a refusal of ours; the data is an `ErrorCode`. */

@@ -5,11 +5,11 @@ import { createConnection, createServer, type Server, type Socket } from 'node:n
 import { join } from 'node:path';
 import { BelayError, messageOf } from '../protocol/errors';
 import { HANDSHAKE_MS } from '../protocol/limits';
-import { makePrivateFolder, PRIVATE_FILE } from './files';
+import { makePrivateFolder, PRIVATE_FILE } from '../system/files';
 import { handshakeAsCaller, handshakeAsListener } from './handshake';
-import type { Home } from './home';
+import type { Home } from '../system/state/home';
 import { Link } from './link';
-import { withDeadline } from './timing';
+import { withDeadline } from '../system/timing';
 
 /** macOS's limit; Linux allows four more. */
 const MAX_SOCKET_PATH_BYTES = 103;

@@ -1,4 +1,4 @@
-import { Signal, untilNext } from '../ipc/timing';
+import { Signal, untilNext } from '../system/timing';
 import { BelayError, messageOf } from '../protocol/errors';
 import { formatFrame, type FrameKind } from '../protocol/frames';
 import type { Batch, Input } from '../protocol/keeper';

@@ -1,7 +1,7 @@
-import { forkSupervisor } from '../ipc/fork';
-import type { Home } from '../ipc/home';
+import { forkSupervisor } from '../system/fork';
+import type { Home } from '../system/state/home';
 import type { Link } from '../ipc/link';
-import { pollFor, Signal } from '../ipc/timing';
+import { pollFor, Signal } from '../system/timing';
 import { BelayError } from '../protocol/errors';
 import { Attach, Read, Release, Reply, type KeeperSpec, type ProcessId } from '../protocol/keeper';
 import type { Child } from './child';

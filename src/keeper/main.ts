@@ -1,10 +1,10 @@
 // A keeper: the tiny detached process that owns one `claude`. It numbers frames and knows nothing of their meaning.
 import { json } from 'node:stream/consumers';
-import { createOnce, replaceFile } from '../ipc/files';
-import { Home } from '../ipc/home';
+import { createOnce, replaceFile } from '../system/files';
+import { Home } from '../system/state/home';
 import type { Link } from '../ipc/link';
-import { identify, identifySelf } from '../ipc/processes';
-import { agentPath, claimPath } from '../ipc/run-files';
+import { identify, identifySelf } from '../system/processes';
+import { agentPath, claimPath } from '../system/state/run-files';
 import { listen, removeAddress } from '../ipc/sockets';
 import { messageOf } from '../protocol/errors';
 import type { KeeperSpec, ProcessId, RunClaim } from '../protocol/keeper';

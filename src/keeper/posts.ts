@@ -1,5 +1,5 @@
 import type { Link } from '../ipc/link';
-import { Signal } from '../ipc/timing';
+import { Signal } from '../system/timing';
 import { BelayError } from '../protocol/errors';
 import { AwaitReply, Post } from '../protocol/keeper';
 import { POLL_MS } from '../protocol/limits';

@@ -58,6 +58,8 @@ export const ResumeSession = request('session/resume', SessionRef, LAUNCH_DEADLI
 export const RestartSession = request('session/restart', SessionRef, LAUNCH_DEADLINE_MS).returns();
 /** `kept` tells of work in its worktree that was not deleted with it. */
 export const ForgetSession = request('session/forget', SessionRef, LAUNCH_DEADLINE_MS).returns<{ kept?: string }>();
+/** Ends a Direct Session that has never had a message, unless another client is showing it. */
+export const EndIfUnused = request('session/endIfUnused', SessionRef, LAUNCH_DEADLINE_MS).returns();
 export const InterruptSession = request('session/interrupt', SessionRef).returns();
 export const RenameSession = request('session/rename', z.extend(SessionRef, { name: Name })).returns();
 

@@ -24,6 +24,8 @@ const Introduction = z.object({
   environment: z.record(z.string(), z.string()),
   /** Only windows have settings. */
   settings: z.optional(Settings),
+  /** The window is in Restricted Mode, so none of its requests may start `claude`. */
+  restricted: z.optional(z.boolean()),
 });
 export type Introduction = z.input<typeof Introduction>;
 

@@ -1,15 +1,15 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { createOnce, ifRoom } from '../ipc/files';
+import { createOnce, ifRoom } from '../system/files';
 import {
   generationPath,
   highestGeneration,
   listGenerations,
   readClaim,
   type SupervisorClaim,
-} from '../ipc/generations';
-import type { Home } from '../ipc/home';
-import { identifySelf, isAlive } from '../ipc/processes';
+} from '../system/state/generations';
+import type { Home } from '../system/state/home';
+import { identifySelf, isAlive } from '../system/processes';
 import { addressFor, removeAddress } from '../ipc/sockets';
 import type { Build } from '../protocol/supervisor';
 

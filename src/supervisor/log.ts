@@ -1,8 +1,8 @@
 import { copyFileSync, statSync, truncateSync } from 'node:fs';
 import { format } from 'node:util';
 import { redact } from '../common/redact';
-import { ifExists, ifRoom } from '../ipc/files';
-import type { Home } from '../ipc/home';
+import { ifExists, ifRoom } from '../system/files';
+import type { Home } from '../system/state/home';
 
 /** Stamps and redacts all that the supervisor logs. Its stderr is the log file, which may be on a full disk. */
 export function setUpLog(): void {

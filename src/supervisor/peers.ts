@@ -1,5 +1,5 @@
 import { Emitter } from '../common/emitter';
-import type { Home } from '../ipc/home';
+import type { Home } from '../system/state/home';
 import type { Link } from '../ipc/link';
 import { Ping, type Environment } from '../protocol/supervisor';
 import { agentLinkOf, repointAgentLink } from './ssh-agent';

@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import type { SupervisorClaim } from '../ipc/generations';
+import type { SupervisorClaim } from '../system/state/generations';
 import type { Link } from '../ipc/link';
 import { BelayError, messageOf } from '../protocol/errors';
 import { Settings } from '../protocol/settings';

@@ -1,7 +1,7 @@
 import { lstatSync, readlinkSync, realpathSync, renameSync, symlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import { draftOf } from '../ipc/files';
-import type { Home } from '../ipc/home';
+import { draftOf } from '../system/files';
+import type { Home } from '../system/state/home';
 import { addressFor } from '../ipc/sockets';
 
 /** Linux gives up on a chain of links at this length. */

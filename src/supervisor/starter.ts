@@ -1,10 +1,10 @@
 // Starts a supervisor and then ends, so that the supervisor is nobody's child. Whoever ends a client's process tree, as
 // `claude` does with a tool's, would otherwise end the supervisor and every session under it.
 import { join } from 'node:path';
-import { fork } from '../ipc/fork';
-import { liveClaim } from '../ipc/generations';
-import { Home } from '../ipc/home';
-import { pollFor } from '../ipc/timing';
+import { fork } from '../system/fork';
+import { liveClaim } from '../system/state/generations';
+import { Home } from '../system/state/home';
+import { pollFor } from '../system/timing';
 import { SUPERVISOR_SILENCE_MS } from '../protocol/limits';
 
 const LOOK_EVERY_MS = 5;

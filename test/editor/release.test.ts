@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { expect } from 'vitest';
 import { forShell } from '../../dev/run.mjs';
-import { Home } from '../../src/ipc/home';
+import { Home } from '../../src/system/state/home';
 import { recordConsent } from '../../src/supervisor/claude/consent';
 import { copyCheckout, npm } from '../support/checkout';
 import { test } from '../support/editor/fixtures';

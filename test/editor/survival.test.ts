@@ -2,8 +2,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { Home } from '../../src/ipc/home';
-import { listSegments } from '../../src/ipc/run-files';
+import { Home } from '../../src/system/state/home';
+import { listSegments } from '../../src/system/state/run-files';
 import { parseFrames } from '../../src/protocol/frames';
 import { test } from '../support/editor/fixtures';
 import { bash, numberedWords, pauseAt, say } from '../../dev/scripted-model.mjs';

@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { listSegments } from '../../src/ipc/run-files';
+import { listSegments } from '../../src/system/state/run-files';
 import { claimOf, flood, homeOf, release } from '../support/behind';
 import { isRunning } from '../../dev/cleanup.mjs';
 import { test } from '../support/fixtures';

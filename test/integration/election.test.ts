@@ -1,7 +1,7 @@
 import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { generationPath } from '../../src/ipc/generations';
+import { generationPath } from '../../src/system/state/generations';
 import { claimOf, homeOf, supervisorPids } from '../support/behind';
 import { isRunning, processesOf } from '../../dev/cleanup.mjs';
 import { test } from '../support/fixtures';

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { expired } from '../../src/supervisor/housekeeping/retention';
+import { expired } from '../../src/supervisor/policies/retention';
 import { homeOf, pathsUnder } from '../support/behind';
 import { signal } from '../../dev/cleanup.mjs';
 import { test } from '../support/fixtures';

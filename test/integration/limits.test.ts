@@ -2,7 +2,7 @@
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { checkpointPath, listSegments } from '../../src/ipc/run-files';
+import { checkpointPath, listSegments } from '../../src/system/state/run-files';
 import { SendMessage } from '../../src/protocol/direct';
 import {
   MAX_JOURNAL_BYTES,

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { MoveSession } from '../../src/protocol/fleet';
+import { MoveSession } from '../../src/protocol/moves';
 import { bridgeSpawns, linkOfSpawn, playBridge } from '../support/bridges';
 import { isRunning, processesOf } from '../../dev/cleanup.mjs';
 import { startStreaming, toldModel } from '../support/crashes';

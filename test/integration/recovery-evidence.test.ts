@@ -2,7 +2,7 @@
 import { readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { listSegments } from '../../src/ipc/run-files';
+import { listSegments } from '../../src/system/state/run-files';
 import { isRunning, signal } from '../../dev/cleanup.mjs';
 import { continuations, occurrences, prependTo, reboot, resumed, startStreaming, toldModel } from '../support/crashes';
 import { test } from '../support/fixtures';

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { listSegments } from '../../src/ipc/run-files';
+import { listSegments } from '../../src/system/state/run-files';
 import { STREAM_ARGS } from '../../src/supervisor/claude/arguments';
 import { isRunning, signal } from '../../dev/cleanup.mjs';
 import { continuations, reboot, resumed, startStreaming, toldModel } from '../support/crashes';

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { expect } from 'vitest';
-import { MarkSeen } from '../../src/protocol/fleet';
+import { MarkSeen } from '../../src/protocol/attention';
 import { isRunning, processesOf } from '../../dev/cleanup.mjs';
 import { test } from '../support/fixtures';
 import { view } from '../support/screen';

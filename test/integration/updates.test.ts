@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, vi } from 'vitest';
 import { install } from '../../src/client/install';
 import { SessionMirror } from '../../src/client/mirror';
-import { listRuntimes, nodeRecordPath } from '../../src/ipc/runtime';
+import { listRuntimes, nodeRecordPath } from '../../src/system/state/runtime';
 import { AnswerPrompt, CreateSession } from '../../src/protocol/sessions';
 import { claimOf, homeOf, linkToKeeper, release } from '../support/behind';
 import { isRunning, signal } from '../../dev/cleanup.mjs';

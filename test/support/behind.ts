@@ -2,8 +2,8 @@
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inject } from 'vitest';
-import { readClaim } from '../../src/ipc/generations';
-import { Home } from '../../src/ipc/home';
+import { readClaim } from '../../src/system/state/generations';
+import { Home } from '../../src/system/state/home';
 import { connect } from '../../src/ipc/sockets';
 import { Post } from '../../src/protocol/keeper';
 import { MIB } from '../../src/protocol/limits';

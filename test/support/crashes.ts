@@ -1,7 +1,7 @@
 // Ways for a Box's processes to die, and looks at what the model was told afterwards.
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CONTINUATION_OPENING } from '../../src/supervisor/direct/recovery';
+import { CONTINUATION_OPENING } from '../../src/supervisor/kinds/direct/recovery';
 import { endProcessesOf, processesOf, signal } from '../../dev/cleanup.mjs';
 import { blocksOf, pauseAt, say } from '../../dev/scripted-model.mjs';
 import { until } from '../../dev/until.mjs';

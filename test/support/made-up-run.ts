@@ -1,8 +1,8 @@
 // A run as `claude` would print and record it, made up from a plan, for tests that need thousands of them.
 import type { Frame } from '../../src/protocol/frames';
 import { messageInput, requestInput } from '../../src/supervisor/claude/stream';
-import { step } from '../../src/supervisor/direct/narrate';
-import { initialState } from '../../src/supervisor/direct/state';
+import { step } from '../../src/supervisor/kinds/direct/narrate';
+import { initialState } from '../../src/supervisor/kinds/direct/state';
 
 export const RUN_ID = '0123456789abcdef';
 export const CONVERSATION_ID = '00000000-0000-4000-8000-000000000000';

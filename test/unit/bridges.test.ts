@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { judgeBridge } from '../../src/supervisor/bridges/verdict';
+import { judgeBridge } from '../../src/supervisor/kinds/bridge/verdict';
 import {
   foldLogLine,
   foldOutputLine,

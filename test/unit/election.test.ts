@@ -2,9 +2,9 @@ import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { listPaths } from '../../src/ipc/files';
-import { generationPath } from '../../src/ipc/generations';
-import { Home } from '../../src/ipc/home';
+import { listPaths } from '../../src/system/files';
+import { generationPath } from '../../src/system/state/generations';
+import { Home } from '../../src/system/state/home';
 import { standForElection } from '../../src/supervisor/election';
 
 vi.mock('node:fs', { spy: true });

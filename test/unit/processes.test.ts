@@ -1,10 +1,10 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
-import { identify, isAlive, processTable, signalProcess, withDescendants } from '../../src/ipc/processes';
-import { parsePs, pidsWith } from '../../src/ipc/processes/darwin';
-import { parseStat } from '../../src/ipc/processes/linux';
-import { parseRows } from '../../src/ipc/processes/windows';
+import { identify, isAlive, processTable, signalProcess, withDescendants } from '../../src/system/processes';
+import { parsePs, pidsWith } from '../../src/system/processes/darwin';
+import { parseStat } from '../../src/system/processes/linux';
+import { parseRows } from '../../src/system/processes/windows';
 
 const stat = (name, state, threads = 1) =>
   `42 (${name}) ${state} 7 42 42 0 -1 4194304 81 0 0 0 0 0 0 0 20 0 ${threads} 0 98765 3207168 250 1844 0 0\n`;

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { textAndImages } from '../../src/supervisor/claude/items';
-import { evidenceOf } from '../../src/supervisor/direct/evidence';
-import { forgottenNotice } from '../../src/supervisor/direct/notices';
-import { CONTINUATION_OPENING, planRecovery } from '../../src/supervisor/direct/recovery';
-import { initialState } from '../../src/supervisor/direct/state';
-import { judge } from '../../src/supervisor/direct/verdict';
+import { evidenceOf } from '../../src/supervisor/kinds/direct/evidence';
+import { forgottenNotice } from '../../src/supervisor/kinds/direct/notices';
+import { CONTINUATION_OPENING, planRecovery } from '../../src/supervisor/kinds/direct/recovery';
+import { initialState } from '../../src/supervisor/kinds/direct/state';
+import { judge } from '../../src/supervisor/kinds/direct/verdict';
 import { MadeUpRun, RUN_ID } from '../support/made-up-run';
 
 const sent = (...ids) => ids.reduce((run, id) => run.send(id), new MadeUpRun());

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { moved, sessionWhen } from '../../client/waiting';
 import { oneLine, plural } from '../../common/text';
 import { hasCode } from '../../protocol/errors';
-import { CancelMove, MoveSession, type MoveTarget } from '../../protocol/fleet';
+import { CancelMove, MoveSession, type MoveTarget } from '../../protocol/moves';
 import type { SessionView } from '../../protocol/session';
 import { StopSession } from '../../protocol/sessions';
 import { APPLIES } from '../applies';

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import { MODE_LABELS } from '../../common/labels';
-import { isWithin, realPath } from '../../ipc/paths';
+import { isWithin, realPath } from '../../system/paths';
 import { PERMISSION_MODES, type Kind, type PermissionMode, type SessionView } from '../../protocol/session';
 import type { Context } from '../context';
 import { command, confirm, withoutIcons, withoutLinks } from '../messages';

@@ -1,7 +1,7 @@
 // Sessions that start from a conversation that already exists.
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { realPath } from '../../ipc/paths';
+import { realPath } from '../../system/paths';
 import { BelayError } from '../../protocol/errors';
 import { ListConversations } from '../../protocol/history';
 import { MAX_NAME_LENGTH } from '../../protocol/limits';

@@ -1,7 +1,7 @@
 // Puts code from an editor, or a problem in it, into a session's draft.
 import { isAbsolute, relative } from 'node:path';
 import * as vscode from 'vscode';
-import { realPath } from '../../ipc/paths';
+import { realPath } from '../../system/paths';
 import type { SessionView } from '../../protocol/session';
 import { currentSessions } from '../commands/target';
 import { workspaceFolders } from '../workspace';

@@ -1,5 +1,5 @@
 import type { Disposable } from '../../common/emitter';
-import { ListExternal } from '../../protocol/fleet';
+import { ListExternal } from '../../protocol/machine';
 import type { ServedConversation } from '../../protocol/session';
 import type { Context } from '../context';
 

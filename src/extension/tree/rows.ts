@@ -1,7 +1,7 @@
 // From sessions to the rows of the tree, with no VS Code in sight.
 import { relative } from 'node:path';
 import { KIND_LABELS, MODE_LABELS, STATUS_LABELS } from '../../common/labels';
-import { isWithin } from '../../ipc/paths';
+import { isWithin } from '../../system/paths';
 import { knownMode, type ServedConversation, type SessionView, type Status } from '../../protocol/session';
 
 export interface ProjectNode {

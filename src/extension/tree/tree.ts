@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { LinkState } from '../../client/mirror';
-import { MeasureMemory } from '../../protocol/fleet';
+import { MeasureMemory } from '../../protocol/machine';
 import type { Context } from '../context';
 import { wasRemoved } from '../removal';
 import { RowProvider } from '../row-provider';

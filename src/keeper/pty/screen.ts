@@ -1,4 +1,4 @@
-import { pause, Signal } from '../../ipc/timing';
+import { pause, Signal } from '../../system/timing';
 import type { ScreenUpdate } from '../../protocol/keeper';
 import { MIB, POLL_MS } from '../../protocol/limits';
 import type { Emulator } from './emulator';

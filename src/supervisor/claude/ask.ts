@@ -1,6 +1,6 @@
 // Short commands of `claude` that print an answer and exit.
 import { execFile } from 'node:child_process';
-import { parseJson } from '../../ipc/files';
+import { parseJson } from '../../system/files';
 import type { Program } from './locate';
 import { refusalIn, type Refusal } from './refusals';
 

@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { lock } from 'proper-lockfile';
-import { ifExists, makePrivateFolder, parseJson, readText, replaceFile } from '../../ipc/files';
+import { ifExists, makePrivateFolder, parseJson, readText, replaceFile } from '../../system/files';
 import { BelayError, messageOf } from '../../protocol/errors';
 import type { Environment } from '../../protocol/supervisor';
 import { configDirOf, homeOf } from './environment';

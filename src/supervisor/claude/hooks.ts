@@ -1,7 +1,7 @@
 // Hooks for one `claude` process alone. They go on its command line, never into the user's settings.
 import { resolve } from 'node:path';
-import { parseJson, readText } from '../../ipc/files';
-import type { Home } from '../../ipc/home';
+import { parseJson, readText } from '../../system/files';
+import type { Home } from '../../system/state/home';
 import { BelayError } from '../../protocol/errors';
 
 /** Its timeout is in seconds, and must fit a timer. A prompt never expires, and the terminal's dialog outlasts it. */

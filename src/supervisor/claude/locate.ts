@@ -4,7 +4,7 @@ import { createReadStream } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import which from 'which';
-import { listFolder, readText } from '../../ipc/files';
+import { listFolder, readText } from '../../system/files';
 import { BelayError } from '../../protocol/errors';
 import type { Environment } from '../../protocol/supervisor';
 import { homeOf, pathVariableOf } from './environment';

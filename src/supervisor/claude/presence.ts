@@ -1,7 +1,7 @@
 // Which `claude` processes are running, by their own account.
 import { join } from 'node:path';
-import { listFolder, parseJson, readJson } from '../../ipc/files';
-import { identify } from '../../ipc/processes';
+import { listFolder, parseJson, readJson } from '../../system/files';
+import { identify } from '../../system/processes';
 import type { LiveStatus, ServedConversation } from '../../protocol/session';
 import { askClaude } from './ask';
 import type { Program } from './locate';

@@ -1,6 +1,6 @@
 // The stream-json protocol of `claude`: the lines that it prints and the lines that it takes.
 import type { SDKControlRequest, SDKControlResponse, SDKMessage, SDKUserMessage } from '@anthropic-ai/claude-agent-sdk';
-import { parseJson } from '../../ipc/files';
+import { parseJson } from '../../system/files';
 import type { Image } from '../../protocol/conversation';
 import type { Input } from '../../protocol/keeper';
 import type { Prompt } from '../../protocol/session';

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { SDKAssistantMessage } from '@anthropic-ai/claude-agent-sdk';
-import { listFolder, parseJson } from '../../ipc/files';
+import { listFolder, parseJson } from '../../system/files';
 import { KIB, MAX_LINE_BYTES } from '../../protocol/limits';
 import type { Content } from './stream';
 

@@ -1,5 +1,5 @@
-import { randomHex } from '../../ipc/files';
-import { Signal } from '../../ipc/timing';
+import { randomHex } from '../../system/files';
+import { Signal } from '../../system/timing';
 import type { Change, ConversationUpdate, Details } from '../../protocol/conversation';
 import { MIB, POLL_MS } from '../../protocol/limits';
 import type { Peer } from '../peers';

@@ -1,8 +1,8 @@
 import { applyChange, type Items } from '../../common/items';
 import type { Details, Item, Page } from '../../protocol/conversation';
 import { userChanges } from '../claude/items';
-import { detailsOf, loadState, modelOf, narrateTail } from '../direct/replay';
-import type { DirectState, Message } from '../direct/state';
+import { detailsOf, loadState, modelOf, narrateTail } from '../kinds/direct/replay';
+import type { DirectState, Message } from '../kinds/direct/state';
 import type { Session } from '../sessions/session';
 import { idsIn, join } from './join';
 import { readPage } from './transcript-page';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { applyChange, type Items } from '../../common/items';
 import { nameFrom } from '../../common/text';
-import { parseJson } from '../../ipc/files';
+import { parseJson } from '../../system/files';
 import { BelayError } from '../../protocol/errors';
 import type { Change } from '../../protocol/conversation';
 import { MIB, PAGE_TURNS } from '../../protocol/limits';

@@ -1,7 +1,7 @@
 // Reads what keepers write, whether or not they still run.
 import { readFile } from 'node:fs/promises';
-import { readJson, replaceFile } from '../../ipc/files';
-import { checkpointPath, listSegments } from '../../ipc/run-files';
+import { readJson, replaceFile } from '../../system/files';
+import { checkpointPath, listSegments } from '../../system/state/run-files';
 import { BelayError, hasCode } from '../../protocol/errors';
 import { JOURNAL_HEADER, parseFrames, type Frame } from '../../protocol/frames';
 

@@ -1,6 +1,6 @@
 // Finds and ends the processes of one run: its agent, the agent's descendants, and whatever carries its BELAY_RUN.
-import { isAlive, processTable, signalProcess, withDescendants, type ProcessInfo } from '../../ipc/processes';
-import { pollFor } from '../../ipc/timing';
+import { isAlive, processTable, signalProcess, withDescendants, type ProcessInfo } from '../../system/processes';
+import { pollFor } from '../../system/timing';
 import { BelayError } from '../../protocol/errors';
 import type { ProcessId } from '../../protocol/keeper';
 import { STOP_GRACE_MS } from '../../protocol/limits';

@@ -1,12 +1,12 @@
 import { renameSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { createOnce, ifExists, readJson } from '../../ipc/files';
-import type { Home } from '../../ipc/home';
+import { createOnce, ifExists, readJson } from '../../system/files';
+import type { Home } from '../../system/state/home';
 import type { Link } from '../../ipc/link';
-import { isAlive, signalProcess } from '../../ipc/processes';
-import { agentPath, claimPath } from '../../ipc/run-files';
+import { isAlive, signalProcess } from '../../system/processes';
+import { agentPath, claimPath } from '../../system/state/run-files';
 import { connect, removeAddress } from '../../ipc/sockets';
-import { pause, pollFor, Signal, within } from '../../ipc/timing';
+import { pause, pollFor, Signal, within } from '../../system/timing';
 import { BelayError, hasCode } from '../../protocol/errors';
 import { parseFrames, type Exit, type Frame } from '../../protocol/frames';
 import { Attach, Read, Release, type ProcessId, type RunClaim } from '../../protocol/keeper';

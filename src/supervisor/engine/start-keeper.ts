@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { makePrivateFolder } from '../../ipc/files';
-import { fork } from '../../ipc/fork';
-import type { Home } from '../../ipc/home';
-import { withDeadline } from '../../ipc/timing';
+import { makePrivateFolder } from '../../system/files';
+import { fork } from '../../system/fork';
+import type { Home } from '../../system/state/home';
+import { withDeadline } from '../../system/timing';
 import { BelayError, messageOf } from '../../protocol/errors';
 import type { KeeperSpec } from '../../protocol/keeper';
 import { CALL_DEADLINE_MS } from '../../protocol/limits';

@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
 import { redact } from '../../common/redact';
-import { pollFor } from '../../ipc/timing';
+import { pollFor } from '../../system/timing';
 import { WatchLog, type LogUpdate } from '../../protocol/bridge';
 import { POLL_MS } from '../../protocol/limits';
-import { LogFile } from '../bridges/log-file';
+import { LogFile } from '../kinds/bridge/log-file';
 import type { Session } from '../sessions/session';
 import type { HandlerContext } from './context';
 

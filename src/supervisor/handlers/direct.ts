@@ -4,7 +4,7 @@ import * as requests from '../../protocol/direct';
 import { BelayError } from '../../protocol/errors';
 import type { Environment } from '../../protocol/supervisor';
 import { contentOf, messageInput } from '../claude/stream';
-import { DirectWatcher } from '../direct/watcher';
+import { DirectWatcher } from '../kinds/direct/watcher';
 import { checkMode } from '../sessions/launch';
 import { notRunning, running } from '../sessions/operations';
 import type { Session } from '../sessions/session';

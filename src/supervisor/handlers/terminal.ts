@@ -1,4 +1,4 @@
-import { pause } from '../../ipc/timing';
+import { pause } from '../../system/timing';
 import { BelayError } from '../../protocol/errors';
 import {
   DetachTerminal,
@@ -10,7 +10,7 @@ import {
 import { hasTerminal } from '../../common/kinds';
 import { notRunning, running } from '../sessions/operations';
 import type { Session } from '../sessions/session';
-import { TerminalWatcher } from '../terminals/watcher';
+import { TerminalWatcher } from '../kinds/terminal/watcher';
 import type { HandlerContext } from './context';
 
 /** How soon a viewer asks again while the keeper does not answer. */

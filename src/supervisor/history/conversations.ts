@@ -2,7 +2,7 @@
 import { open, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { oneLine } from '../../common/text';
-import { listFolder, parseJson } from '../../ipc/files';
+import { listFolder, parseJson } from '../../system/files';
 import type { PastConversation } from '../../protocol/history';
 import { KIB, MAX_LINE_BYTES } from '../../protocol/limits';
 import { isConversationId, readBackwards, transcriptFolder, type TranscriptRecord } from '../claude/transcript';

@@ -2,11 +2,11 @@
 import { lstatSync, renameSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
-import { draftOf, ifExists, isDraft, listPaths, readJson } from '../../ipc/files';
-import type { Home } from '../../ipc/home';
-import { isAlive } from '../../ipc/processes';
-import { claimPath } from '../../ipc/run-files';
-import { compareBuilds, listRuntimes } from '../../ipc/runtime';
+import { draftOf, ifExists, isDraft, listPaths, readJson } from '../../system/files';
+import type { Home } from '../../system/state/home';
+import { isAlive } from '../../system/processes';
+import { claimPath } from '../../system/state/run-files';
+import { compareBuilds, listRuntimes } from '../../system/state/runtime';
 import type { RunClaim } from '../../protocol/keeper';
 import type { Build } from '../../protocol/supervisor';
 

@@ -1,11 +1,11 @@
 // Removes the journals and logs of ended sessions. Their records stay, and their history is in the transcript.
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifExists, listFolder, listPaths } from '../../ipc/files';
-import { agentPath, claimPath } from '../../ipc/run-files';
+import { ifExists, listFolder, listPaths } from '../../system/files';
+import { agentPath, claimPath } from '../../system/state/run-files';
 import type { Registry } from '../sessions/registry';
 import type { Session } from '../sessions/session';
-import { expired, isAtRest, needsJournal, type Kept } from './retention';
+import { expired, isAtRest, needsJournal, type Kept } from '../policies/retention';
 
 /** `<kind>-<session id>-<time>-<seq>.log`, and what it is rotated to. */
 const BRIDGE_LOG = /^[a-z]+-([0-9a-f]{8})-.+\.log(\.\d+)?$/;

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Signal } from '../../ipc/timing';
+import { Signal } from '../../system/timing';
 import { POLL_MS } from '../../protocol/limits';
 import type { SessionView } from '../../protocol/session';
 import type { SessionUpdate } from '../../protocol/sessions';

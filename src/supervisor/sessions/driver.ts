@@ -5,9 +5,9 @@ import type { LiveStatus, Prompt, ServedConversation } from '../../protocol/sess
 import type { Answer } from '../../protocol/sessions';
 import type { Settings } from '../../protocol/settings';
 import type { Environment } from '../../protocol/supervisor';
-import type { Home } from '../../ipc/home';
+import type { Home } from '../../system/state/home';
 import type { Program } from '../claude/locate';
-import type { DirectState } from '../direct/state';
+import type { DirectState } from '../kinds/direct/state';
 import type { FrameConsumer, Run } from '../engine/run';
 import type { StopSignal } from '../engine/run-processes';
 import type { EndReason, Outcome, RunRecord, SessionRecord } from '../store/record';

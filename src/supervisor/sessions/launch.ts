@@ -1,8 +1,8 @@
 // Everything that is checked and worked out before a run starts. Nothing here changes a session.
 import { existsSync, statSync } from 'node:fs';
 import { isBridge } from '../../common/kinds';
-import { ifExists, randomHex } from '../../ipc/files';
-import { realPath } from '../../ipc/paths';
+import { ifExists, randomHex } from '../../system/files';
+import { realPath } from '../../system/paths';
 import { addressFor } from '../../ipc/sockets';
 import { BelayError } from '../../protocol/errors';
 import type { KeeperSpec } from '../../protocol/keeper';

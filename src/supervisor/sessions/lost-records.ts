@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { listFolder, readJson } from '../../ipc/files';
-import type { Home } from '../../ipc/home';
-import { isAlive } from '../../ipc/processes';
-import { claimPath } from '../../ipc/run-files';
+import { listFolder, readJson } from '../../system/files';
+import type { Home } from '../../system/state/home';
+import { isAlive } from '../../system/processes';
+import { claimPath } from '../../system/state/run-files';
 import type { ProcessId } from '../../protocol/keeper';
 import { SessionRecord } from '../store/record';
 

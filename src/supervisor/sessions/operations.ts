@@ -1,9 +1,9 @@
 // What a user can do to a session of any kind.
-import { isWithin } from '../../ipc/paths';
+import { isWithin } from '../../system/paths';
 import { BelayError } from '../../protocol/errors';
 import type { Answer } from '../../protocol/sessions';
 import type { Environment } from '../../protocol/supervisor';
-import { removeWorktree } from '../fleet/worktrees';
+import { removeWorktree } from '../work/worktrees';
 import type { SessionRecord } from '../store/record';
 import { checkLaunch, checkMode } from './launch';
 import type { Registry } from './registry';

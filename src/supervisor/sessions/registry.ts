@@ -1,11 +1,11 @@
 import { Emitter } from '../../common/emitter';
 import { findSessionIn } from '../../common/find-session';
-import { within } from '../../ipc/timing';
+import { within } from '../../system/timing';
 import { BelayError } from '../../protocol/errors';
 import { MAX_LIVE_SESSIONS } from '../../protocol/limits';
 import type { SessionView } from '../../protocol/session';
-import { attentionOf } from '../fleet/attention';
-import { editedFilesOf, withCollisions } from '../fleet/collisions';
+import { attentionOf } from '../policies/attention';
+import { editedFilesOf, withCollisions } from '../work/collisions';
 import type { SessionRecord } from '../store/record';
 import { Board } from './board';
 import { Restarts } from './restarts';

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { pollFor, within } from '../../ipc/timing';
+import { pollFor, within } from '../../system/timing';
 import { BelayError, codeOf, messageOf } from '../../protocol/errors';
 import type { Environment } from '../../protocol/supervisor';
 import { accountHash } from '../claude/environment';

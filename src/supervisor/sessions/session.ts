@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { Emitter } from '../../common/emitter';
-import type { Home } from '../../ipc/home';
-import { isAlive } from '../../ipc/processes';
+import type { Home } from '../../system/state/home';
+import { isAlive } from '../../system/processes';
 import { BelayError, messageOf } from '../../protocol/errors';
 import type { Kind } from '../../protocol/session';
 import type { SessionEvent } from '../../protocol/sessions';

@@ -2,8 +2,8 @@
 import { readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Database, SqlJsStatic } from 'sql.js';
-import { ifExists, makePrivateFolder, replaceFile, syncFolder } from '../../ipc/files';
-import type { Home } from '../../ipc/home';
+import { ifExists, makePrivateFolder, replaceFile, syncFolder } from '../../system/files';
+import type { Home } from '../../system/state/home';
 import { BelayError, messageOf } from '../../protocol/errors';
 import { MIGRATIONS } from './migrations';
 

@@ -2,7 +2,7 @@
 // continue the turn. An empty file needs no room for data, so it stands in for the record.
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PRIVATE_FILE } from '../../ipc/files';
+import { PRIVATE_FILE } from '../../system/files';
 
 export function setStopMark(runFolder: string, stopped: boolean): void {
   try {

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Database, SqlValue } from 'sql.js';
 import { Emitter } from '../../common/emitter';
-import { parseJson } from '../../ipc/files';
+import { parseJson } from '../../system/files';
 import { BelayError, messageOf } from '../../protocol/errors';
 import type { SessionEvent } from '../../protocol/sessions';
 import { Settings } from '../../protocol/settings';

@@ -1,0 +1,57 @@
+// How the kinds that hold one conversation start or continue it.
+import { randomUUID } from 'node:crypto';
+import { BelayError } from '../../protocol/errors';
+import { option, withoutPrompt } from '../claude/arguments';
+import { findHolder } from '../claude/presence';
+import { findTranscript, lastMessage } from '../claude/transcript';
+import type { SessionRecord } from '../store/record';
+import type { Launch } from '../sessions/driver';
+import { checkWorktree } from '../sessions/launch';
+
+export interface ConversationPlan {
+  args: string[];
+  conversationIds: string[];
+  /** Of the conversation that is continued. */
+  transcript?: string;
+  notice?: string;
+}
+
+export function conversationResource({ conversationIds }: SessionRecord): string | undefined {
+  const current = conversationIds.at(-1);
+  return current && `conversation ${current}`;
+}
+
+export async function planConversation({ record, program, settings }: Launch): Promise<ConversationPlan> {
+  const extra = [...settings.claudeArgs, ...record.args];
+  const choices = [
+    ...(record.runs.length > 0 ? withoutPrompt(extra) : extra),
+    ...option('--permission-mode', record.permissionMode),
+    ...option('--model', record.model),
+  ];
+  const current = record.conversationIds.at(-1);
+  const transcript = current && findTranscript(record.configDir, record.cwd, current);
+  const last = transcript && (await lastMessage(transcript));
+  if (last) {
+    // It may have entered a worktree by itself.
+    const worktree = /^.*[\\/]\.claude[\\/]worktrees[\\/][^\\/]+/.exec(last.cwd ?? '')?.[0];
+    if (worktree) checkWorktree(worktree);
+    const holder = await findHolder(program, record.configDir, current);
+    if (holder !== undefined) {
+      throw new BelayError(
+        `This conversation is open in another claude (pid ${holder}). End that one, then try again.`,
+      );
+    }
+    return { args: [...option('--resume', current), ...choices], conversationIds: record.conversationIds, transcript };
+  }
+
+  // A conversation with no saved message can be neither resumed nor begun again under its id.
+  const id = randomUUID();
+  const earlier = record.conversationIds.slice(0, -1);
+  const fork = record.forkOf && earlier.length === 0 ? [...option('--resume', record.forkOf), '--fork-session'] : [];
+  const lost = record.messageIds.length > 0 && earlier.length === 0 && fork.length === 0;
+  return {
+    args: [...fork, ...option('--session-id', id), ...choices],
+    conversationIds: [...earlier, id],
+    notice: lost ? 'Claude Code has no transcript of this conversation, so it starts without the history.' : undefined,
+  };
+}

@@ -1,0 +1,65 @@
+import { randomUUID } from 'node:crypto';
+import type { Home } from '../../../system/state/home';
+import type { Input } from '../../../protocol/keeper';
+import { MAX_JOURNAL_BYTES } from '../../../protocol/limits';
+import { mayAllowBypass, STREAM_ARGS, STREAM_VARIABLES } from '../../claude/arguments';
+import { requestInput } from '../../claude/stream';
+import { conversationResource, planConversation } from '../conversation-plan';
+import type { Driver, Launch } from '../../sessions/driver';
+import type { SessionRecord } from '../../store/record';
+import { readEvidence } from './evidence';
+import { INITIALIZE_ID, OPENING_COST_ID } from './fold';
+import { forgottenNotice, RESUMED, together, undeliveredNotice } from './notices';
+import { planRecovery } from './recovery';
+import { loadState } from './replay';
+import type { DirectState } from './state';
+import { DirectWatcher } from './watcher';
+
+export const directDriver: Driver = {
+  stopSignal: { name: 'SIGTERM' },
+  servesWithoutKeeper: false,
+  resource: conversationResource,
+  watch: (session, run) => new DirectWatcher(session, run),
+
+  async plan(launch) {
+    const { args, conversationIds, transcript, notice } = await planConversation(launch);
+    const recovery = await recover(launch, transcript);
+    const opening = [
+      requestInput(INITIALIZE_ID, { subtype: 'initialize' }),
+      // A resumed conversation brings a running total of its cost along, except after a kill.
+      ...(args.some((arg) => arg.startsWith('--resume'))
+        ? [requestInput(OPENING_COST_ID, { subtype: 'get_usage', skip_behaviors: true })]
+        : []),
+      ...recovery.inputs,
+    ];
+    // Without this flag the mode cannot be switched to later. Belay checks each switch itself.
+    const switchable = launch.settings.allowBypassPermissions && mayAllowBypass(launch.program.environment);
+    return {
+      args: [...STREAM_ARGS, ...(switchable ? ['--allow-dangerously-skip-permissions'] : []), ...args],
+      variables: STREAM_VARIABLES,
+      io: { is: 'pipes', opening },
+      journalBytes: MAX_JOURNAL_BYTES,
+      conversationIds,
+      notice: recovery.notice ?? notice,
+    };
+  },
+
+  async abandon(home, record) {
+    return undeliveredNotice((await leftBehind(home, record))?.messages ?? []);
+  },
+};
+
+/** The last state of the session's last run, unless the user called its work off. */
+async function leftBehind(home: Home, record: SessionRecord): Promise<DirectState | undefined> {
+  const last = record.runs.at(-1);
+  if (last?.kind !== 'direct' || (last.endedFor && last.endedFor !== 'sleep')) return undefined;
+  return loadState(home.runFolder(record.id, last.id), last.id);
+}
+
+async function recover({ home, record }: Launch, transcript?: string): Promise<{ inputs: Input[]; notice?: string }> {
+  const state = await leftBehind(home, record);
+  if (!state) return { inputs: [] };
+  const evidence = await readEvidence(transcript, state);
+  const inputs = planRecovery(state, evidence, randomUUID());
+  return { inputs, notice: together(inputs.length > 0 && RESUMED, forgottenNotice(state, evidence)) };
+}

@@ -1,0 +1,203 @@
+import type { SDKControlRequest, SDKControlResponse } from '@anthropic-ai/claude-agent-sdk';
+import { nameFrom } from '../../../common/text';
+import type { Frame } from '../../../protocol/frames';
+import type { PermissionUpdate } from '../../../protocol/session';
+import { modelChosenIn, nameChosenIn } from '../../claude/commands';
+import { textAndImages } from '../../claude/items';
+import type { Initialized, StreamMessage } from '../../claude/stream';
+import { beginTurn, endTurn, foldReply, foldResults, foldStream, interrupt, stageTool } from './fold-turn';
+import type { DirectState } from './state';
+
+/** A sender repeats a message within moments, so only the newest ids are worth keeping. */
+export const MAX_MESSAGE_IDS = 200;
+const STDERR_TAIL_LENGTH = 2_000;
+
+/** The ids of Belay's own requests say what their responses are. */
+export const INITIALIZE_ID = 'initialize';
+export const OPENING_COST_ID = 'opening-cost';
+
+/** The state after one more frame. `message` is the frame's data, if that is a message. */
+export function fold(before: DirectState, frame: Frame, message: StreamMessage | undefined): DirectState {
+  let state = { ...before, seq: frame.seq, at: frame.at };
+  if (frame.seq > before.seq + 1) {
+    state = { ...state, gap: { seq: frame.seq, mended: false }, reply: null, turnSeqs: [before.seq + 1] };
+  }
+  if (frame.kind === 'exit') return { ...state, exited: true };
+  if (!message) return frame.kind === 'err' || frame.kind === 'out' ? foldStderr(state, frame) : state;
+  try {
+    return frame.kind === 'in' ? foldInput(state, message) : foldOutput(state, message);
+  } catch {
+    // A message of a known type in an unknown shape changes nothing, like one of an unknown type.
+    return state;
+  }
+}
+
+function foldStderr(state: DirectState, { seq, data }: Frame): DirectState {
+  const itemId = state.stderr.seq === seq - 1 ? state.stderr.itemId : `${state.runId}:${seq}`;
+  return { ...state, stderr: { itemId, seq, tail: `${state.stderr.tail}${data}\n`.slice(-STDERR_TAIL_LENGTH) } };
+}
+
+function foldInput(state: DirectState, message: StreamMessage): DirectState {
+  if (message.type === 'control_response') return foldAnswer(state, message);
+  if (message.type === 'control_request' && message.request.subtype === 'interrupt') return interrupt(state);
+  if (message.type === 'control_request' && message.request.subtype === 'set_model')
+    return { ...state, typedModel: null };
+  if (message.type !== 'user' || !message.uuid) return state;
+  const { content } = message.message;
+  return {
+    ...state,
+    messages: [...state.messages, { id: message.uuid, seq: state.seq, at: state.at, content, started: false }],
+    messageIds: [...state.messageIds, message.uuid].slice(-MAX_MESSAGE_IDS),
+    firstWords: state.firstWords ?? nameFrom(textAndImages(content).text),
+  };
+}
+
+function foldOutput(before: DirectState, message: StreamMessage): DirectState {
+  if (message.type === 'stream_event') return foldStream(before, message);
+  // The id that a reset names is not the next conversation's, so the id is taken from whatever follows.
+  const id =
+    'session_id' in message && !('parent_tool_use_id' in message && message.parent_tool_use_id) && message.session_id;
+  const state = id && id !== before.conversationId ? { ...before, conversationId: id } : before;
+  switch (message.type) {
+    case 'command_lifecycle':
+      if (message.state === 'queued') return state;
+      return (message.state === 'started' ? start : drop)(state, message.command_uuid);
+    case 'user':
+      return foldResults(message.uuid ? start(state, message.uuid) : state, message.message.content);
+    case 'assistant':
+      return foldReply(foldCommand(state, message), message);
+    case 'result': {
+      const total = message.total_cost_usd || 0;
+      const cost = { ...state.cost, total, spent: state.cost.spent + Math.max(0, total - (state.cost.total ?? 0)) };
+      const finishedTurns = state.finishedTurns + 1;
+      // A resumed `claude` gives a result for the tasks that ended with the one before it.
+      const noTurn = message.num_turns === 0 && message.origin?.kind === 'task-notification';
+      const finishedAt = noTurn || state.turn?.interrupted ? state.finishedAt : state.at;
+      return endTurn({ ...(message.user_message_uuids ?? []).reduce(drop, state), cost, finishedTurns, finishedAt });
+    }
+    case 'conversation_reset':
+      return { ...state, done: [], cost: { ...state.cost, total: 0 } };
+    case 'control_request':
+      return foldRequest(state, message);
+    case 'control_cancel_request':
+      return closePrompt(state, message.request_id);
+    case 'control_response':
+      return foldResponse(closePrompt(state, message.response.request_id), message);
+    case 'system':
+      return foldSystem(state, message);
+    default:
+      return state;
+  }
+}
+
+function foldCommand(state: DirectState, message: StreamMessage): DirectState {
+  const [model, name] = [modelChosenIn(message), nameChosenIn(message)];
+  if (model) return { ...state, model, typedModel: model };
+  return name ? { ...state, renamed: { name, at: state.at } } : state;
+}
+
+function start(state: DirectState, id: string): DirectState {
+  if (!state.messages.some((message) => message.id === id && !message.started)) return state;
+  return { ...beginTurn(state), messages: state.messages.map((m) => (m.id === id ? { ...m, started: true } : m)) };
+}
+
+/** A message that has been taken up stays until its turn ends: only then is the transcript sure to have it. */
+function drop(state: DirectState, id: string): DirectState {
+  const rest = { ...state, messages: state.messages.filter((message) => message.id !== id || message.started) };
+  return state.turn?.imminentId === id && rest.messages.every(({ started }) => !started) ? endTurn(rest) : rest;
+}
+
+function foldSystem(state: DirectState, message: Extract<StreamMessage, { type: 'system' }>): DirectState {
+  switch (message.subtype) {
+    case 'session_state_changed':
+      return message.state === 'idle' ? rest(state) : { ...state, busy: true };
+    case 'init':
+      return withMode({ ...state, model: message.model }, message.permissionMode);
+    case 'status':
+      return withMode({ ...state, compacting: message.status === 'compacting' }, message.permissionMode);
+    case 'background_tasks_changed': {
+      const tasks = message.tasks.filter(({ ambient }) => !ambient);
+      return { ...state, backgroundTasks: tasks.map(({ task_id, description }) => ({ id: task_id, description })) };
+    }
+    default:
+      return state;
+  }
+}
+
+/** `claude` is idle, so the end of a message from before a gap was in the gap. */
+function rest(state: DirectState): DirectState {
+  const messages = state.messages.filter(({ seq }) => seq > (state.gap?.seq ?? 0));
+  return endTurn({ ...state, busy: false, messages });
+}
+
+function withMode(state: DirectState, mode: string | undefined): DirectState {
+  if (!mode || mode === state.modes?.current) return state;
+  return { ...state, modes: { first: state.modes?.first ?? mode, current: mode } };
+}
+
+function foldRequest(state: DirectState, { request_id: id, request }: SDKControlRequest): DirectState {
+  if (request.subtype !== 'can_use_tool') return { ...state, unsupported: [...state.unsupported, id] };
+  if (state.prompts.some((prompt) => prompt.id === id)) return state;
+  const prompt = {
+    id,
+    tool: request.tool_name,
+    input: { ...request.input },
+    askedAt: state.at,
+    toolUseId: request.tool_use_id,
+    reason: request.decision_reason,
+    suggestions: request.suppress_always_allow_rule ? undefined : request.permission_suggestions,
+  };
+  return stageTool({ ...state, prompts: [...state.prompts, prompt] }, request.tool_use_id, 'asked');
+}
+
+function foldAnswer(state: DirectState, { response }: SDKControlResponse): DirectState {
+  const allowed = response.subtype === 'success' && response.response?.behavior === 'allow';
+  const toolUseId = state.prompts.find(({ id }) => id === response.request_id)?.toolUseId;
+  const updates = (allowed && (response.response?.updatedPermissions as PermissionUpdate[] | undefined)) || [];
+  const sessionGrants =
+    state.sessionGrants || updates.some(({ type, destination }) => destination === 'session' && type !== 'setMode');
+  return closePrompt(
+    stageTool({ ...state, sessionGrants }, toolUseId, allowed ? 'called' : 'denied'),
+    response.request_id,
+  );
+}
+
+function closePrompt(state: DirectState, id: string): DirectState {
+  const unsupported = state.unsupported.filter((other) => other !== id);
+  const open = state.prompts.some((prompt) => prompt.id === id);
+  return { ...state, unsupported, prompts: open ? state.prompts.filter((prompt) => prompt.id !== id) : state.prompts };
+}
+
+function foldResponse(before: DirectState, { response }: SDKControlResponse): DirectState {
+  if (response.subtype !== 'success') return before;
+  if (response.request_id === OPENING_COST_ID) {
+    const opening = (response.response as { session: { total_cost_usd: number } }).session.total_cost_usd;
+    return before.cost.total === null ? { ...before, cost: { ...before.cost, opening, total: opening } } : before;
+  }
+  if (!response.request_id.startsWith(INITIALIZE_ID)) {
+    // A resumed conversation brings its model along, which before a turn only the context's usage tells.
+    const { mode, model } = response.response ?? {};
+    const state = typeof model === 'string' ? { ...before, model } : before;
+    return typeof mode === 'string' ? withMode(state, mode) : state;
+  }
+  const { account, current_permission_mode, session_state, models } = (response.response ?? {}) as Initialized;
+  const signedOut = account?.tokenSource === 'none' && !account.apiKeySource && account.apiProvider === 'firstParty';
+  const state = withMode(
+    { ...before, ready: true, modelNames: namesOf(models), signedOut: before.ready ? before.signedOut : signedOut },
+    current_permission_mode,
+  );
+  if (!state.gap || state.gap.mended) return state;
+
+  const mended = { ...state, prompts: [], gap: { ...state.gap, mended: true } };
+  const restored = session_state === 'idle' ? rest(mended) : { ...beginTurn(mended), busy: true };
+  return (response.pending_permission_requests ?? []).reduce(foldRequest, restored);
+}
+
+/** Several choices can stand for one model, and the one that is only called "Default" is its worst name. */
+function namesOf(models: Initialized['models'] = []): DirectState['modelNames'] {
+  const named = models.filter(({ value }) => value !== 'default');
+  return [
+    ...named.map(({ value, displayName }): [string, string] => [value, displayName]),
+    ...named.map(({ value, resolvedModel, displayName }): [string, string] => [resolvedModel ?? value, displayName]),
+  ];
+}

@@ -1,0 +1,186 @@
+// What a viewer sees of each frame of a Direct Session.
+import type { SDKPartialAssistantMessage, SDKTaskNotificationMessage } from '@anthropic-ai/claude-agent-sdk';
+import { stripVTControlCharacters } from 'node:util';
+import { plural } from '../../../common/text';
+import type { Change } from '../../../protocol/conversation';
+import type { Frame } from '../../../protocol/frames';
+import { MAX_LINE_BYTES, MIB } from '../../../protocol/limits';
+import {
+  assistantChanges,
+  blockId,
+  harnessChanges,
+  notice,
+  put,
+  resultChanges,
+  textAndImages,
+  userChanges,
+  type Origin,
+} from '../../claude/items';
+import { parseMessage, type StreamMessage } from '../../claude/stream';
+import { COMPACTED } from '../../claude/transcript-items';
+import { fold } from './fold';
+import { nextBlockIndex } from './fold-turn';
+import type { DirectState } from './state';
+
+export interface Step {
+  state: DirectState;
+  changes: Change[];
+  message: StreamMessage | undefined;
+}
+
+/** Folds one frame, and tells what it adds to the conversation. */
+export function step(before: DirectState, frame: Frame): Step {
+  const message = frame.kind === 'in' || frame.kind === 'out' ? parseMessage(frame.data) : undefined;
+  const state = fold(before, frame, message);
+  const origin = { uuid: `${before.runId}:${frame.seq}`, at: frame.at };
+  const changes: Change[] = [];
+  if (frame.seq > before.seq + 1) {
+    const text = `${plural(frame.seq - before.seq - 1, 'frame')} of output are missing from Belay's journal here.`;
+    changes.push(notice({ ...origin, uuid: `${origin.uuid}:gap` }, 'warning', text));
+  }
+  try {
+    if (frame.kind === 'skip') changes.push(skipped(origin, Number(frame.data)));
+    else if (state.stderr.seq === frame.seq) changes.push(stderrChange(state.stderr.itemId, origin, frame.data));
+    else if (frame.kind === 'out' && message) changes.push(...narrate(before, message, origin));
+  } catch {
+    // A message of a known type in an unknown shape shows nothing, like one of an unknown type.
+  }
+  return { state, changes, message };
+}
+
+function skipped(origin: Origin, bytes: number): Change {
+  const size = Math.ceil(bytes / MIB);
+  return notice(
+    origin,
+    'warning',
+    `A line of ${size} MiB from claude was skipped: the limit is ${MAX_LINE_BYTES / MIB} MiB.`,
+  );
+}
+
+function stderrChange(itemId: string, origin: Origin, line: string): Change {
+  const text = stripVTControlCharacters(line).trimEnd();
+  return itemId === origin.uuid
+    ? put(origin, { kind: 'stderr', text })
+    : { op: 'append', id: itemId, text: `\n${text}` };
+}
+
+function narrate(state: DirectState, message: StreamMessage, frame: Origin): Change[] {
+  if (message.type === 'stream_event') return narrateStream(state, message, frame);
+  const uuid = ('uuid' in message && message.uuid) || frame.uuid;
+  const parent = ('parent_tool_use_id' in message && message.parent_tool_use_id) || undefined;
+  const origin = { uuid, at: frame.at, parent };
+  switch (message.type) {
+    case 'command_lifecycle':
+      return message.state === 'started' ? (started(state, message.command_uuid, frame) ?? []) : [];
+    case 'user': {
+      // An echo of merged messages holds them all, so each is shown from what was sent.
+      const { content } = message.message;
+      const own = started(state, uuid, frame) ?? harnessChanges(textAndImages(content).text, origin) ?? [];
+      return [...own, ...resultChanges(content)];
+    }
+    case 'assistant':
+      return assistantChanges(message, origin, nextBlockIndex(state, message.message.id));
+    case 'result': {
+      // A failure of the API has been shown as a reply already, and an interrupt by its own notice.
+      const failed = message.subtype !== 'success' && !message.terminal_reason?.startsWith('aborted');
+      return [
+        ...abandonDraft(state),
+        ...(failed ? [notice(origin, 'error', message.errors.join('\n') || message.subtype)] : []),
+      ];
+    }
+    case 'conversation_reset':
+      return [notice(origin, 'info', 'The context was cleared: Claude no longer sees what came before.')];
+    case 'control_request':
+      if (message.request.subtype === 'can_use_tool') return [];
+      return [
+        notice(
+          frame,
+          'warning',
+          `claude asked for something that Belay cannot show (${message.request.subtype}), and was told so.`,
+        ),
+      ];
+    case 'rate_limit_event':
+      return narrateLimit(message.rate_limit_info, frame);
+    case 'system':
+      return narrateSystem(state, message, origin);
+    default:
+      return [];
+  }
+}
+
+function started(state: DirectState, id: string, frame: Origin): Change[] | undefined {
+  const message = state.messages.find((sent) => sent.id === id);
+  return message && (message.started ? [] : userChanges(message.content, { ...frame, uuid: id }));
+}
+
+function narrateStream(
+  state: DirectState,
+  { event, parent_tool_use_id }: SDKPartialAssistantMessage,
+  frame: Origin,
+): Change[] {
+  if (parent_tool_use_id || !state.reply) return [];
+  if (event.type === 'message_start') return abandonDraft(state);
+  if (!('index' in event)) return [];
+  const id = blockId(state.reply.messageId, event.index);
+  if (event.type === 'content_block_delta') {
+    const { delta } = event;
+    const text = delta.type === 'text_delta' ? delta.text : delta.type === 'thinking_delta' ? delta.thinking : '';
+    return text ? [{ op: 'append', id, text }] : [];
+  }
+  if (event.type !== 'content_block_start') return [];
+  const { type } = event.content_block;
+  const kind = type === 'text' ? 'assistant' : type === 'thinking' ? 'thinking' : undefined;
+  return [...abandonDraft(state), ...(kind ? [put(frame, { kind, text: '', streaming: true }, id)] : [])];
+}
+
+/** A block that was begun and never came whole is one that `claude` has thrown away, as it does before a retry. */
+function abandonDraft({ reply }: DirectState): Change[] {
+  return reply?.streaming ? [{ op: 'remove', id: blockId(reply.messageId, reply.index) }] : [];
+}
+
+function narrateLimit({ status, resetsAt }: { status: string; resetsAt?: number }, frame: Origin): Change[] {
+  if (status === 'allowed') return [];
+  const reset = resetsAt ? ` It resets at ${new Date(resetsAt * 1000).toLocaleString()}.` : '';
+  const text = status === 'rejected' ? 'You have reached a usage limit.' : 'You are close to a usage limit.';
+  // It is repeated with every request, and is worth one line.
+  return [notice({ ...frame, uuid: `limit:${status}:${resetsAt ?? ''}` }, 'warning', text + reset)];
+}
+
+function narrateSystem(
+  state: DirectState,
+  message: Extract<StreamMessage, { type: 'system' }>,
+  origin: Origin,
+): Change[] {
+  switch (message.subtype) {
+    case 'api_retry': {
+      const cause = [message.error_status, message.error.replaceAll('_', ' ')].filter(Boolean).join(', ');
+      const text = `The request to the model failed (${cause}). Retry ${message.attempt} of ${message.max_retries}.`;
+      return [notice({ ...origin, uuid: `${state.runId}:retry:${state.turnSeqs.at(-1) ?? 0}` }, 'warning', text)];
+    }
+    case 'compact_boundary':
+      return [notice(origin, 'info', COMPACTED)];
+    case 'local_command_output':
+    case 'informational':
+      return [notice(origin, 'info', stripVTControlCharacters(message.content))];
+    case 'task_notification': {
+      const inBackground = state.backgroundTasks.some(({ id }) => id === message.task_id);
+      // A task in the foreground reports through its own call.
+      const isNews = inBackground || message.task_type === 'local_bash' || !state.turn;
+      return isNews ? [notice(origin, 'info', endOf(message, state))] : [];
+    }
+    default:
+      // Changes of model are announced under several subtypes, each with its own text.
+      return message.subtype.startsWith('model_') && 'content' in message && typeof message.content === 'string'
+        ? [notice(origin, 'warning', message.content)]
+        : [];
+  }
+}
+
+/** The summary of a stopped task is only its name, and that of an agent only its answer or its error. */
+function endOf(task: SDKTaskNotificationMessage, { backgroundTasks }: DirectState): string {
+  const name = backgroundTasks.find(({ id }) => id === task.task_id)?.description;
+  if ('summary_is_report' in task && task.summary_is_report)
+    return `${name ?? 'An agent'} finished:\n\n${task.summary}`;
+  if (name && !task.summary.includes(name)) return `${name}: ${task.summary}`;
+  return task.status === 'stopped' ? `Stopped: ${task.summary}` : task.summary;
+}

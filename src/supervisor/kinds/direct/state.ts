@@ -1,0 +1,137 @@
+// All that Belay knows about a Direct Session's run. It is plain data, and a pure fold over the run's frames.
+import type { Details } from '../../../protocol/conversation';
+import type { Prompt } from '../../../protocol/session';
+import type { Content } from '../../claude/stream';
+
+/** Goes up whenever the state's shape or meaning changes, which makes older checkpoints void. */
+export const STATE_VERSION = 3;
+
+/** An acknowledged message whose turn has not ended. */
+export interface Message {
+  id: string;
+  seq: number;
+  at: number;
+  content: Content;
+  started: boolean;
+}
+
+export interface ToolCall {
+  id: string;
+  /** The tool and what it acts on, in one line. */
+  summary: string;
+  /** `asked`: its prompt is open, so it has not run. `called`: it may be running. */
+  stage: 'called' | 'asked' | 'denied' | 'finished';
+  /** The file that it edits. */
+  file?: string;
+}
+
+export interface Turn {
+  /** Whether the model has begun to answer. */
+  worked: boolean;
+  interrupted: boolean;
+  /** The message that was next, when an Interrupt came before the turn had begun. */
+  imminentId?: string;
+  tools: ToolCall[];
+}
+
+/** Where the model is in its reply. */
+export interface Reply {
+  messageId: string;
+  index: number;
+  /** Whether the block at `index` is being streamed. */
+  streaming: boolean;
+}
+
+export interface DirectState {
+  runId: string;
+  seq: number;
+  /** The time of the last frame. */
+  at: number;
+  /** Whether the keeper saw `claude` end. If not, `claude` may have done more than the journal has. */
+  exited: boolean;
+  ready: boolean;
+  signedOut: boolean;
+  conversationId: string | null;
+  /** Whether `claude` says that it is working. */
+  busy: boolean;
+  compacting: boolean;
+
+  messages: Message[];
+  /** The start of each message that was answered a moment ago. */
+  done: { id: string; at: number; text: string }[];
+  /** The newest messages, finished or not. */
+  messageIds: string[];
+  firstWords: string | null;
+  prompts: Prompt[];
+  /** Requests of `claude` that Belay cannot show, and has yet to refuse. */
+  unsupported: string[];
+  turn: Turn | null;
+  reply: Reply | null;
+  finishedTurns: number;
+  /** When the last turn ended that the user had not interrupted. */
+  finishedAt: number | null;
+  /** Where the newest turns begin, for a viewer that reads only the journal's tail. */
+  turnSeqs: number[];
+
+  /** The first frame after the newest gap, and whether state and prompts have been asked for anew since. */
+  gap: { seq: number; mended: boolean } | null;
+  /** The item that consecutive lines of stderr go to, and the end of all that was written there. */
+  stderr: { itemId: string; seq: number; tail: string };
+
+  backgroundTasks: Details['backgroundTasks'];
+  /** The model that the next request goes to, as `claude` last named it. */
+  model: string | null;
+  /** What the user chose with `/model`, unless they have used the menu since. */
+  typedModel: string | null;
+  /** What `claude` calls each of its models, by alias and by id. */
+  modelNames: [model: string, name: string][];
+  /** The newest `/rename`. */
+  renamed: { name: string; at: number } | null;
+  /** The mode at launch, and now. */
+  modes: { first: string; current: string } | null;
+  /** The running total of `claude` at launch and now, and what this run has spent; `/clear` restarts the total. */
+  cost: { opening: number; total: number | null; spent: number };
+  editedFiles: string[];
+  /** Whether the user has granted rules or folders for this process only. */
+  sessionGrants: boolean;
+}
+
+export function initialState(runId: string): DirectState {
+  return {
+    runId,
+    seq: 0,
+    at: 0,
+    exited: false,
+    ready: false,
+    signedOut: false,
+    conversationId: null,
+    busy: false,
+    compacting: false,
+    messages: [],
+    done: [],
+    messageIds: [],
+    firstWords: null,
+    prompts: [],
+    unsupported: [],
+    turn: null,
+    reply: null,
+    finishedTurns: 0,
+    finishedAt: null,
+    turnSeqs: [],
+    gap: null,
+    stderr: { itemId: '', seq: -1, tail: '' },
+    backgroundTasks: [],
+    model: null,
+    typedModel: null,
+    modelNames: [],
+    renamed: null,
+    modes: null,
+    cost: { opening: 0, total: null, spent: 0 },
+    editedFiles: [],
+    sessionGrants: false,
+  };
+}
+
+export function isWorking(state: DirectState): boolean {
+  return state.busy || state.turn !== null || state.messages.length > 0;
+}

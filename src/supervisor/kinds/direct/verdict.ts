@@ -1,0 +1,64 @@
+import type { Exit } from '../../../protocol/frames';
+import type { Verdict } from '../../sessions/driver';
+import { describeExit, failedToStart, STOPPED, withOutput } from '../../sessions/verdicts';
+import type { EndReason } from '../../store/record';
+import { together, unansweredNotice, undeliveredNotice } from './notices';
+import { hasUnfinishedWork, unfinishedMessages } from './recovery';
+import type { DirectState } from './state';
+
+/** After this long the world has moved on, and an agent should not pick its work up unasked. */
+const MAX_CUT_OFF_HOURS = 72;
+const MAX_DEATHS = 3;
+
+export interface Ending {
+  state: DirectState;
+  exit: Exit | undefined;
+  endedFor: EndReason | undefined;
+  /** Before this run. */
+  deaths: number;
+  startedAt: number;
+  autoResume: boolean;
+  now: number;
+}
+
+/** What the end of a Direct Session's run means. */
+export function judge({ state, exit, endedFor, deaths: earlier, startedAt, autoResume, now }: Ending): Verdict {
+  // A run that never began stands for whatever the one before it left.
+  const unfinished = hasUnfinishedWork(state) || state.seq === 0;
+  if (endedFor === 'sleep')
+    return { status: 'asleep', next: unfinished ? { is: 'restart', afterMs: 0 } : { is: 'message' } };
+  if (endedFor) return { ...STOPPED, notice: undeliveredNotice(state.messages) };
+  if (exit && !exit.signal && !state.ready) {
+    return { ...failedToStart(exit, state.stderr.tail), next: { is: unfinished ? 'held' : 'nothing' } };
+  }
+  if (exit?.code === 0 && !unfinished) return STOPPED;
+
+  const kept = unfinishedMessages(state);
+  const calledOff = state.messages.filter((message) => !kept.includes(message));
+  const notice = together(unansweredNotice(state.prompts), undeliveredNotice(calledOff));
+  const cause = describeExit(exit);
+  const explain = (next: string): string => withOutput(`${cause} ${next}`, exit?.code ? state.stderr.tail : '');
+  if (!unfinished) {
+    return {
+      status: 'crashed',
+      error: explain('Your next message resumes the conversation.'),
+      next: { is: 'message' },
+      notice,
+    };
+  }
+  const deaths = (state.finishedTurns > 0 ? 0 : earlier) + 1;
+  const held = !autoResume
+    ? 'Automatic resume is off.'
+    : deaths >= MAX_DEATHS
+      ? `It has died ${deaths} times in a row.`
+      : now - (state.at || startedAt) > MAX_CUT_OFF_HOURS * 3_600_000
+        ? `That was more than ${MAX_CUT_OFF_HOURS} hours ago.`
+        : undefined;
+  return {
+    status: 'crashed',
+    error: explain(held ? `${held} Resume it to continue its turn.` : 'Belay will continue its turn.'),
+    next: held ? { is: 'held' } : { is: 'restart', afterMs: 0 },
+    changes: { deaths },
+    notice,
+  };
+}

@@ -1,0 +1,13 @@
+import type { Kind } from '../../protocol/session';
+import { interactiveDriver } from './interactive/driver';
+import { serverDriver } from './server/driver';
+import { directDriver } from './direct/driver';
+import type { Driver } from '../sessions/driver';
+import { terminalDriver } from './terminal/driver';
+
+export const DRIVERS: Record<Kind, Driver> = {
+  direct: directDriver,
+  server: serverDriver,
+  interactive: interactiveDriver,
+  terminal: terminalDriver,
+};

@@ -1,0 +1,42 @@
+import { MIB } from '../../../protocol/limits';
+import { option } from '../../claude/arguments';
+import { statusHooks, takeSettings } from '../../claude/hooks';
+import { conversationResource, planConversation } from '../conversation-plan';
+import type { Driver, Launch, Plan } from '../../sessions/driver';
+import { writeRunFile } from '../run-file';
+import { checkPtySupport } from './support';
+import { TerminalWatcher } from './watcher';
+
+/** For a session that nobody has looked at yet. */
+const DEFAULT_SIZE = { columns: 120, rows: 30 };
+/** It holds only what hooks post. */
+const JOURNAL_BYTES = 32 * MIB;
+
+/** The keeper's emulator is the terminal, whichever one the client that asked was in. */
+const TERMINAL_VARIABLES = { TERM: 'xterm-256color', COLORTERM: 'truecolor', TERM_PROGRAM: '', TMUX: '', STY: '' };
+
+export const terminalDriver: Driver = {
+  stopSignal: { name: 'SIGTERM' },
+  servesWithoutKeeper: false,
+  resource: conversationResource,
+  plan: planTerminal,
+  watch: (session, run, record) => new TerminalWatcher(session, run, record),
+};
+
+export async function planTerminal(launch: Launch): Promise<Plan> {
+  const { home, record, address } = launch;
+  await checkPtySupport();
+  const { conversationIds, notice, ...conversation } = await planConversation(launch);
+  const { args, settings } = takeSettings(conversation.args, record.cwd, statusHooks(home, address));
+  // The agent view, one arrow key away, would move the conversation to Claude Code's own background service.
+  const file = writeRunFile(launch, 'settings.json', JSON.stringify({ ...settings, disableAgentView: true }));
+  return {
+    // A file, since the user's own settings can hold what other users must not read in a process list.
+    args: [...option('--settings', file), ...args],
+    variables: TERMINAL_VARIABLES,
+    io: { is: 'pty', size: record.size ?? DEFAULT_SIZE },
+    journalBytes: JOURNAL_BYTES,
+    conversationIds,
+    notice,
+  };
+}

@@ -1,0 +1,87 @@
+// Doctor's checks of `claude` and of what the supervisor alone can see.
+import { findingOf } from '../../common/findings';
+import type { Finding } from '../../protocol/machine';
+import type { Settings } from '../../protocol/settings';
+import type { Environment } from '../../protocol/supervisor';
+import { askClaude, askSignIn, foreseeRefusals, type SignIn } from '../claude/ask';
+import { folderIsTrusted } from '../claude/consent';
+import { scrub } from '../claude/environment';
+import { locateClaude, type Program } from '../claude/locate';
+import { checkPtySupport } from '../kinds/terminal/support';
+
+/** The version that the tests run against. Belay leans on parts of its protocol that older ones lack. */
+const TESTED_VERSION = '2.1.358';
+
+export async function diagnose(
+  settings: Settings,
+  environment: Environment,
+  folder: string | undefined,
+): Promise<Finding[]> {
+  const claude = await locateClaude(scrub(environment), settings.claudePath).then(checkClaude, (error: unknown) => [
+    findingOf('Claude Code', 'failure', error),
+  ]);
+  const pty = await checkPtySupport().then(
+    (): Finding => ({ check: 'Terminal sessions', verdict: 'ok', found: 'Supported.' }),
+    (error: unknown) => findingOf('Terminal sessions', 'warning', error),
+  );
+  return [...claude, ...(folder === undefined ? [] : [checkTrust(environment, folder)]), pty];
+}
+
+async function checkClaude(program: Program): Promise<Finding[]> {
+  const [printed, signIn] = await Promise.all([askClaude(program, '--version'), askSignIn(program)]);
+  const version = /\d+\.\d+\.\d+/.exec(printed)?.[0];
+  const check = 'Claude Code';
+  if (!version) {
+    return [
+      {
+        check,
+        verdict: 'failure',
+        found: `${program.path} does not tell its version.`,
+        fix: 'Install Claude Code again, or correct belay.claudePath.',
+      },
+    ];
+  }
+  const found = `${version} at ${program.path}.`;
+  const old = version.localeCompare(TESTED_VERSION, 'en', { numeric: true }) < 0;
+  const refusals = foreseeRefusals(program, signIn);
+  return [
+    old
+      ? {
+          check,
+          verdict: 'warning',
+          found: `${found} Belay is tested with ${TESTED_VERSION}.`,
+          fix: 'Run "claude update".',
+        }
+      : { check, verdict: 'ok', found },
+    checkSignIn(signIn),
+    ...refusals.map(({ error }) => findingOf('Remote Control', 'warning', error)),
+    ...(refusals.length === 0
+      ? [{ check: 'Remote Control', verdict: 'ok', found: 'Nothing on this machine is in its way.' } as const]
+      : []),
+  ];
+}
+
+function checkSignIn(signIn: SignIn | undefined): Finding {
+  const check = 'Sign-in';
+  if (!signIn)
+    return {
+      check,
+      verdict: 'warning',
+      found: 'Claude Code does not say.',
+      fix: 'Run "claude auth status" to see why.',
+    };
+  if (!signIn.loggedIn) return { check, verdict: 'failure', found: 'Signed out.', fix: 'Run "claude auth login".' };
+  return { check, verdict: 'ok', found: `Signed in (${signIn.authMethod ?? 'method unknown'}).` };
+}
+
+function checkTrust(environment: Environment, folder: string): Finding {
+  const check = 'Trust';
+  try {
+    if (folderIsTrusted(environment, folder)) return { check, verdict: 'ok', found: `Claude Code trusts ${folder}.` };
+    const fix =
+      'Agree when a bridge or a terminal session asks, or start one with --trust. Direct Sessions do not need it.';
+    return { check, verdict: 'warning', found: `Claude Code does not trust ${folder} yet.`, fix };
+  } catch (error) {
+    return findingOf(check, 'failure', error);
+  }
+}

@@ -1,0 +1,39 @@
+// Supervisors are elected by publishing numbered claims. The owner of the highest is the supervisor.
+import { join } from 'node:path';
+import type { ProcessId } from '../../protocol/keeper';
+import type { Build } from '../../protocol/supervisor';
+import { listFolder, readJson } from '../files';
+import type { Home } from './home';
+import { isAlive } from '../processes';
+
+export interface SupervisorClaim {
+  generation: number;
+  process: ProcessId;
+  address: string;
+  build: Build;
+}
+
+export function generationPath(home: Home, generation: number): string {
+  return join(home.run, `generation-${generation}.json`);
+}
+
+export function listGenerations(home: Home): number[] {
+  return listFolder(home.run)
+    .map((name) => Number(/^generation-(\d+)\.json$/.exec(name)?.[1]))
+    .filter((generation) => generation > 0);
+}
+
+export function highestGeneration(home: Home): number {
+  return Math.max(0, ...listGenerations(home));
+}
+
+/** Claims are published whole, so an unreadable one was damaged by a power cut, which its owner did not outlive. */
+export function readClaim(home: Home, generation = highestGeneration(home)): SupervisorClaim | undefined {
+  const claim = readJson(generationPath(home, generation)) as Partial<SupervisorClaim> | undefined;
+  return claim?.process ? (claim as SupervisorClaim) : undefined;
+}
+
+export async function liveClaim(home: Home): Promise<SupervisorClaim | undefined> {
+  const claim = readClaim(home);
+  return claim && (await isAlive(claim.process)) ? claim : undefined;
+}
