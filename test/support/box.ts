@@ -2,32 +2,114 @@
 import { spawn } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { Client } from '../../src/client/client';
+import { Client, isOutage } from '../../src/client/client';
+import type { Link } from '../../src/ipc/link';
+import { connect } from '../../src/ipc/sockets';
+import { liveClaim } from '../../src/system/state/generations';
 import { Home } from '../../src/system/state/home';
 import { listSegments } from '../../src/system/state/run-files';
+import { WatchConversation } from '../../src/protocol/conversation';
+import { SendMessage } from '../../src/protocol/direct';
 import { parseFrames } from '../../src/protocol/frames';
+import { CreateSession, WatchSessions } from '../../src/protocol/sessions';
+import { Hello, type SupervisorInfo } from '../../src/protocol/supervisor';
+import { isRunning } from '../../dev/cleanup.mjs';
 import { Sandbox } from '../../dev/sandbox.mjs';
 import { until } from '../../dev/until.mjs';
 
+/** A visit fails when this many supervisors in a row go away under it. */
+const VISIT_ATTEMPTS = 8;
+
 export class Box extends Sandbox {
   private readonly clients: Client[] = [];
+  private lastSaid = { state: '', lines: [] };
 
-  /** Starts a Direct Session and sends it a first message. */
+  /**
+   * Does what a `belay` command would, without the 0.1 s of starting one. Like a command, it lends the sandbox's
+   * environment and is gone afterwards. A missing supervisor is started by the real command, in that environment.
+   */
+  private async visit<Result>(work: (link: Link, supervisor: SupervisorInfo) => Result): Promise<Awaited<Result>> {
+    const home = new Home(this.belayHome);
+    for (let attempt = 1; attempt <= VISIT_ATTEMPTS; attempt++) {
+      if (attempt > 1 || !(await liveClaim(home))) await this.belay('status');
+      const claim = await liveClaim(home);
+      if (!claim) continue;
+      let link: Link | undefined;
+      try {
+        link = await connect(claim.address, home.token(), 'the supervisor');
+        return await work(link, await link.call(Hello, { environment: this.env }));
+      } catch (error) {
+        if (!isOutage(error)) throw error;
+      } finally {
+        link?.close();
+      }
+    }
+    throw new Error(`No supervisor stayed up. Its log:\n${this.read(home.supervisorLog)}`);
+  }
+
+  /** Sends one request of the protocol, and sends it again if the supervisor goes away first. */
+  call(request, params) {
+    return this.visit((link) => link.call(request, params));
+  }
+
+  /** `ls` is answered by a visit, since tests poll it. For the command's own output, use `belay('ls', '--json')`. */
+  async json(...args) {
+    return args.join() === 'ls' ? (await this.call(WatchSessions, {})).changed : super.json(...args);
+  }
+
+  waitFor(id, wanted) {
+    const check = typeof wanted === 'string' ? (session) => session.status === wanted : wanted;
+    return this.visit((link) => {
+      let revision, session;
+      const next = async () => {
+        const update = await link.call(WatchSessions, { revision });
+        revision = update.revision;
+        return (session = update.changed.find((changed) => changed.id === id) ?? session);
+      };
+      return until(next, (found) => found && check(found));
+    });
+  }
+
+  /** Returns once the supervisor is dead. */
+  async killSupervisor() {
+    const supervisor = await this.visit((_, info) => info);
+    process.kill(supervisor.pid, 'SIGKILL');
+    await until(() => !isRunning(supervisor.pid));
+    return supervisor;
+  }
+
+  /** Starts a session in the project, by default a Direct Session, and gives its id once it is past `starting`. */
+  async create(fields = {}) {
+    const { id } = await this.call(CreateSession, { folder: this.project, kind: 'direct', ...fields });
+    await this.waitFor(id, ({ status }) => status !== 'starting');
+    return id;
+  }
+
+  async send(id, text) {
+    await this.call(SendMessage, { id, messageId: crypto.randomUUID(), text });
+  }
+
+  /** Starts a Direct Session, with any options of `belay new`, and sends it a first message. */
   async start(text, ...options) {
-    const id = await this.belay('new', ...options);
-    await this.belay('send', id, text);
+    const id = await (options.length > 0 ? this.belay('new', ...options) : this.create());
+    await this.send(id, text);
     return id;
   }
 
   /** Sends a message and waits for the end of its turn. */
   async turn(id, text) {
-    await this.belay('send', id, text);
+    await this.send(id, text);
     return this.waitFor(id, 'idle');
   }
 
-  /** The conversation, as `role: text`. */
+  /** The conversation as `belay show` gives it, as `role: text`. A poll runs the command only after a change. */
   async said(id) {
-    return (await this.json('show', id)).map(({ role, text }) => `${role}: ${text}`);
+    const { snapshot, details } = await this.call(WatchConversation, { id });
+    const state = JSON.stringify([id, snapshot, details]);
+    if (state !== this.lastSaid.state) {
+      this.lastSaid = { state, lines: (await this.json('show', id)).map(({ role, text }) => `${role}: ${text}`) };
+    }
+    return [...this.lastSaid.lines];
   }
 
   /** A `belay` command that keeps running. */
@@ -40,8 +122,8 @@ export class Box extends Sandbox {
 
   /** A client in this process. With settings it acts as a window does. */
   async connect(settings?, env?) {
-    // The command starts the supervisor, so that it gets the sandbox's environment.
-    await this.belay('status');
+    // A visit starts the supervisor, so that it gets the sandbox's environment.
+    await this.visit(() => {});
     const introduce = () => ({ environment: { ...this.env, ...env }, settings });
     const client = new Client({ home: new Home(this.belayHome), bundles: this.dist, introduce });
     this.clients.push(client);

@@ -1,7 +1,7 @@
 // Ways for a Box's processes to die, and looks at what the model was told afterwards.
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CONTINUATION_OPENING } from '../../src/supervisor/kinds/direct/recovery';
+import { WatchConversation } from '../../src/protocol/conversation';
 import { endProcessesOf, processesOf, signal } from '../../dev/cleanup.mjs';
 import { blocksOf, pauseAt, say } from '../../dev/scripted-model.mjs';
 import { until } from '../../dev/until.mjs';
@@ -19,7 +19,10 @@ export async function startStreaming(box, text, ...options) {
   const held = pauseAt(2);
   box.model.script(text, say('first words and more', held.before));
   const id = await box.start(text, ...options);
-  await until(async () => (await box.said(id)).includes('assistant: first words '));
+  await until(
+    () => box.call(WatchConversation, { id }),
+    ({ snapshot }) => snapshot.items.some((item) => item.kind === 'assistant' && item.text === 'first words '),
+  );
   return { ...(await box.session(id)), release: held.release };
 }
 
@@ -40,7 +43,7 @@ export function toldModel(box, text) {
 }
 
 export const occurrences = (text, part) => text.split(part).length - 1;
-export const continuations = (text) => occurrences(text, CONTINUATION_OPENING);
+export const continuations = (text) => occurrences(text, 'This session was cut off in the middle of your turn');
 
 /** Gives the box a build of its own, in which a bundle runs `code` first. Call it before the first command. */
 export function prependTo(box, bundle, code) {
