@@ -1,3 +1,6 @@
+// Both Node and the DOM have it, and this folder has the types of neither.
+declare const console: { error(...parts: unknown[]): void };
+
 export interface Disposable {
   dispose(): void;
 }
@@ -11,7 +14,14 @@ export class Emitter<Value = void> {
     return { dispose: () => this.listeners.delete(listener) };
   };
 
+  /** A listener that throws is logged. It stops neither the other listeners nor the caller. */
   fire(value: Value): void {
-    for (const listener of [...this.listeners]) listener(value);
+    for (const listener of [...this.listeners]) {
+      try {
+        listener(value);
+      } catch (error) {
+        console.error('A listener failed:', error);
+      }
+    }
   }
 }
