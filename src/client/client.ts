@@ -5,6 +5,7 @@ import { BelayError, hasCode } from '../protocol/errors';
 import type { Request } from '../protocol/request';
 import { Hello, type SupervisorInfo } from '../protocol/supervisor';
 import { connectToSupervisor, type ClientOptions, type Connection } from './connect';
+import { withKnownValues } from './known-values';
 
 /** Enough to outlast several supervisors dying in a row, and few enough to report one that never stays up. */
 const DELIVERY_ATTEMPTS = 8;
@@ -18,13 +19,25 @@ export class Client {
 
   constructor(private readonly options: ClientOptions) {}
 
-  /** Waits for a supervisor, then asks it once. If the link drops before the answer, fails with `link-lost`. */
-  async call<Params, Result>(request: Request<Params, Result>, params: Params): Promise<Result> {
-    const { link, supervisor } = await this.connect();
-    if (!supervisor.capabilities.includes(request.method)) {
-      throw new BelayError(`The running Belay ${supervisor.version} cannot do this. Reload the window and try again.`);
-    }
-    return link.call(request, params);
+  /**
+   * Waits for a supervisor, then asks it once. If the link drops before the answer, fails with `link-lost`.
+   * Pass `connection` when the parameters are valid for that supervisor only.
+   */
+  async call<Params, Result>(
+    request: Request<Params, Result>,
+    params: Params,
+    connection?: Connection,
+  ): Promise<Result> {
+    const link = await this.linkFor(request.method, connection);
+    return withKnownValues(request, await link.call(request, params));
+  }
+
+  /** Sends a request at most once, and waits for no answer. Failures are ignored. */
+  tell<Params>(request: Request<Params, null>, params: Params): void {
+    this.linkFor(request.method).then(
+      (link) => link.tell(request, params),
+      () => undefined,
+    );
   }
 
   /** Like `call`, and asks the next supervisor when the link drops. Only for requests that are safe to repeat. */
@@ -84,6 +97,13 @@ export class Client {
       ({ link }) => link.close(),
       () => undefined,
     );
+  }
+
+  private async linkFor(method: string, connection?: Connection): Promise<Connection['link']> {
+    this.options.checkRequest?.(method);
+    const { link, supervisor } = connection ?? (await this.connect());
+    if (supervisor.capabilities.includes(method)) return link;
+    throw new BelayError(`The running Belay ${supervisor.version} cannot do this. Reload the window and try again.`);
   }
 }
 

@@ -24,6 +24,8 @@ const STARTER_MS = 2 * SUPERVISOR_SILENCE_MS;
 
 export interface ClientOptions extends Installation {
   introduce(): Introduction;
+  /** Throws for a request that this client may not make. */
+  checkRequest?(method: string): void;
 }
 
 export interface Connection {

@@ -53,10 +53,10 @@ export class SessionMirror {
   private async mirror(): Promise<never> {
     for (;;) {
       // Revisions belong to one supervisor, so this loop holds on to one link.
-      const { link } = await this.client.connect();
+      const connection = await this.client.connect();
       try {
         for (let revision: number | undefined; ;) {
-          const answer = link.call(WatchSessions, { revision });
+          const answer = this.client.call(WatchSessions, { revision }, connection);
           if (!(await within(LATE_MS, answer))) this.enter({ is: 'reconnecting' });
           const update = await answer;
           if (update.revision !== revision || this.state.is !== 'connected') this.apply(update, revision === undefined);

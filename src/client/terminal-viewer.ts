@@ -42,10 +42,7 @@ export class TerminalViewer {
    * answer, which would only get in the way of their echo.
    */
   type(keys: string): void {
-    this.client.connect().then(
-      ({ link }) => link.tell(TypeInTerminal, { ...this.ref, keys }),
-      () => undefined,
-    );
+    this.client.tell(TypeInTerminal, { ...this.ref, keys });
   }
 
   resize(size: TerminalSize): void {

@@ -11,10 +11,10 @@ export async function sessionWhen(
 ): Promise<SessionView> {
   for (;;) {
     // Revisions belong to one supervisor.
-    const { link } = await client.connect();
+    const connection = await client.connect();
     try {
       for (let revision: number | undefined; ;) {
-        const update = await link.call(WatchSessions, { revision });
+        const update = await client.call(WatchSessions, { revision }, connection);
         const session = update.changed.find((changed) => changed.id === id);
         if (session && check(session)) return session;
         if (!session && (revision === undefined || update.removed.includes(id)))
@@ -23,8 +23,8 @@ export async function sessionWhen(
       }
     } catch (error) {
       if (!isOutage(error)) throw error;
-      link.close();
-      await new Promise<void>((closed) => link.onClose(closed));
+      connection.link.close();
+      await new Promise<void>((closed) => connection.link.onClose(closed));
     }
   }
 }

@@ -18,6 +18,7 @@ import { rememberUse } from './removal';
 import { introduce, readSetting, warnOfInvalidSettings } from './settings';
 import { registerStatusBar } from './status-bar';
 import { registerTree } from './tree/tree';
+import { checkRequest } from './trust';
 import { Views } from './views';
 
 /** Waits for nothing, and forks nothing while no session is on record and the view is closed. */
@@ -27,6 +28,7 @@ export function activate(extension: vscode.ExtensionContext): void {
     home,
     bundles: join(extension.extensionPath, 'dist'),
     introduce,
+    checkRequest,
     get nodePath() {
       return readSetting('nodePath');
     },
@@ -50,6 +52,8 @@ export function activate(extension: vscode.ExtensionContext): void {
 
   extension.subscriptions.push(
     client,
+    // First, so that the supervisor knows before a bridge that starts with its folder asks to.
+    vscode.workspace.onDidGrantWorkspaceTrust(() => client.reintroduce().catch(showError)),
     views,
     rememberUse(context),
     registerTree(context),

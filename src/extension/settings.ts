@@ -54,5 +54,5 @@ export function introduce(): Introduction {
     keepDays: readSetting('storage.keepDays'),
     keepMegabytes: readSetting('storage.keepMegabytes'),
   };
-  return { environment, settings };
+  return { environment, settings, restricted: !vscode.workspace.isTrusted };
 }

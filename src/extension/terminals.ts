@@ -152,7 +152,7 @@ class Tab implements vscode.Pseudoterminal {
       this.onFocusChange();
     }
     if (keys === '\r' && !this.session.live) void vscode.commands.executeCommand('belay.resume', this.session.id);
-    else if (vscode.workspace.isTrusted) this.viewer?.type(keys);
+    else this.viewer?.type(keys);
   }
 
   setDimensions(size: vscode.TerminalDimensions): void {

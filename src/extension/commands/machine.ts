@@ -47,7 +47,7 @@ export function registerMachineCommands(context: Context): vscode.Disposable[] {
     command('belay.installCommand', async () => {
       mirror.start();
       // Connecting is what writes the launcher that the command calls.
-      await client.connect();
+      await client.supervisor();
       const { path, onPath } = installPathCommand(home);
       tell(
         `Installed ${path}. ${onPath ? 'Try "belay ls" in a terminal.' : `Add ${dirname(path)} to your PATH to call it as "belay".`}`,

@@ -12,7 +12,7 @@ import { command, confirm, showError, withProgress } from '../messages';
 import { rowCommand } from '../row-view';
 import type { Node } from '../tree/rows';
 import type { Views } from '../views';
-import { requireTrust } from '../workspace';
+import { requireTrust } from '../trust';
 import { startSession, withAgreements, type Agreements } from './start';
 import { currentSessions, sessionCommand } from './target';
 

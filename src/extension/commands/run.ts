@@ -11,7 +11,8 @@ import { shortPath } from '../paths';
 import { readSetting } from '../settings';
 import { modeOf, type ProjectNode } from '../tree/rows';
 import type { Views } from '../views';
-import { requireTrust, workspaceFolders } from '../workspace';
+import { requireTrust } from '../trust';
+import { workspaceFolders } from '../workspace';
 import { bridgeOf } from './bridges';
 import { startSession } from './start';
 

@@ -11,14 +11,12 @@ import { rowCommand } from '../row-view';
 import { readSetting, setStartsWithFolder, startsWithFolder } from '../settings';
 import type { ProjectNode } from '../tree/rows';
 import type { Views } from '../views';
-import { requireTrust } from '../workspace';
 import { reportStart } from './start';
 import { currentSessions, sessionCommand } from './target';
 
 export function registerSessionCommands(context: Context, views: Views): vscode.Disposable[] {
   const { client, mirror } = context;
   const start = (request: typeof requests.ResumeSession) => async (session: SessionView) => {
-    requireTrust();
     await withProgress(client.call(request, { id: session.id }));
     if (hasTerminal(session.kind)) views.terminals.open({ ...session, live: true });
     void reportStart(context, views, session.id);
@@ -53,7 +51,6 @@ export function registerSessionCommands(context: Context, views: Views): vscode.
     }),
 
     command('belay.resumeAll', async () => {
-      requireTrust();
       for (const { id } of (await currentSessions(context)).filter(({ heldBack }) => heldBack)) {
         await withProgress(client.call(requests.ResumeSession, { id })).catch(showError);
       }

@@ -6,7 +6,6 @@ import { CreateSession, type NewSession } from '../../protocol/sessions';
 import type { Context } from '../context';
 import { confirm, showError } from '../messages';
 import type { Views } from '../views';
-import { requireTrust } from '../workspace';
 
 export interface Agreements {
   trust?: boolean;
@@ -18,7 +17,6 @@ export async function startSession(
   views: Views,
   request: NewSession,
 ): Promise<SessionView | undefined> {
-  requireTrust();
   context.mirror.start();
   const create = (agreed: Agreements): Promise<SessionView> =>
     context.client.call(CreateSession, { ...request, ...agreed });

@@ -11,7 +11,6 @@ import { command, showBriefly } from '../messages';
 import { RowProvider } from '../row-provider';
 import { openOnClick, rowCommand, treeItem } from '../row-view';
 import type { Views } from '../views';
-import { requireTrust } from '../workspace';
 import { fitsRow, inboxOf, summaryOf, waitedFor, type InboxRow } from './rows';
 
 /** Waiting times are in minutes. */
@@ -36,7 +35,6 @@ export function registerInbox(context: Context, views: Views): vscode.Disposable
   const clock = setInterval(refresh, CLOCK_MS);
 
   const answer = async ({ session, prompt }: InboxRow, given: Answer): Promise<void> => {
-    requireTrust();
     await client.call(AnswerPrompt, { id: session.id, promptId: prompt.id, answer: given }).catch((error: unknown) => {
       if (!hasCode(error, 'already-answered')) throw error;
       showBriefly('That prompt had been answered already.');

@@ -8,7 +8,6 @@ import { BelayError } from '../../protocol/errors';
 import { ListChangedFiles, type ChangedFile } from '../../protocol/history';
 import type { SessionView } from '../../protocol/session';
 import { confirm, withoutIcons } from '../messages';
-import { requireTrust } from '../workspace';
 import { columnBeside } from './editors';
 import type { Services } from './services';
 
@@ -48,7 +47,6 @@ async function showDiff({ documents }: Services, file: ChangedFile, viewColumn: 
 }
 
 export async function offerRewind({ client }: Services, { id, cwd }: SessionView, messageId: string): Promise<void> {
-  requireTrust();
   const rewind = async (dryRun: boolean): Promise<{ files: string[]; lines: string }> => {
     const result = await client.call(RewindFiles, { id, messageId, dryRun });
     if (!result.canRewind)

@@ -9,7 +9,7 @@ import type { SessionView } from '../../protocol/session';
 import { CreateSession, type NewSession } from '../../protocol/sessions';
 import { currentSessions } from '../commands/target';
 import { withoutIcons } from '../messages';
-import { requireTrust, workspaceFolders } from '../workspace';
+import { workspaceFolders } from '../workspace';
 import { ageOf } from './age';
 import type { Services } from './services';
 
@@ -46,7 +46,6 @@ export async function forkSession(services: Services, { cwd, name, conversationI
 }
 
 async function start({ client, panels }: Services, request: Omit<NewSession, 'kind'>): Promise<void> {
-  requireTrust();
   panels.open((await client.call(CreateSession, { ...request, kind: 'direct' as const })).id);
 }
 

@@ -5,7 +5,7 @@ import { PERMISSION_MODES, type SessionView } from '../../protocol/session';
 import { withAgreements } from '../commands/start';
 import type { Context } from '../context';
 import { readSetting } from '../settings';
-import { requireTrust } from '../workspace';
+import { requireTrust } from '../trust';
 
 export async function pickModel({ client }: Context, id: string, current: string | undefined): Promise<void> {
   requireTrust();

@@ -7,7 +7,6 @@ import type { ParamsOf } from '../../protocol/request';
 import type { Prompt, ToolInput } from '../../protocol/session';
 import { AnswerPrompt } from '../../protocol/sessions';
 import type { Context } from '../context';
-import { requireTrust } from '../workspace';
 import {
   closeProposalTabs,
   documentAt,
@@ -82,7 +81,6 @@ export class Proposals implements vscode.Disposable {
   }
 
   async answer({ answer, ...ref }: ParamsOf<typeof AnswerPrompt>): Promise<void> {
-    requireTrust();
     if (answer.behavior === 'allow' && this.proposals.has(ref.promptId)) {
       answer = { ...answer, updatedInput: await this.approvedInput(ref) };
     }

@@ -28,7 +28,6 @@ import {
 import type { Request } from '../../protocol/request';
 import { AnswerPrompt, ResumeSession } from '../../protocol/sessions';
 import { openSetting } from '../messages';
-import { requireTrust } from '../workspace';
 import { offerRewind } from './changes';
 import { columnBeside, openFile } from './editors';
 import type { Panel } from './panel';
@@ -51,6 +50,7 @@ export function createRoutes(services: Services): Routes {
     passOn(WithdrawMessage),
     passOn(InterruptAndWithdraw),
     passOn(StopTask),
+    passOn(ResumeSession),
     route(PageReady, ({ id }, panel) => {
       panel.greet();
       return unsent.get(id);
@@ -61,14 +61,7 @@ export function createRoutes(services: Services): Routes {
       await panel.whenVisible();
       return client.deliver(WatchConversation, params);
     }),
-    route(SendMessage, (params) => {
-      requireTrust();
-      return client.deliver(SendMessage, params);
-    }),
-    route(ResumeSession, (params) => {
-      requireTrust();
-      return client.call(ResumeSession, params);
-    }),
+    route(SendMessage, (params) => client.deliver(SendMessage, params)),
     route(AnswerPrompt, (params) => proposals.answer(params)),
     route(PreviewProposal, (ref) => proposals.preview(ref)),
     route(OpenProposal, (ref, panel) => proposals.open(ref, columnBeside(panel))),

@@ -1,0 +1,109 @@
+// The whole extension, activated in this process, with just enough of VS Code's API around it.
+import { onTestFinished, vi } from 'vitest';
+import { settled } from '../client/fake-supervisor';
+
+class EventEmitter {
+  listeners = [];
+  event = (listener) => (this.listeners.push(listener), { dispose() {} });
+  fire = (value) => this.listeners.forEach((listener) => listener(value));
+  dispose() {}
+}
+
+class Disposable {
+  constructor(readonly dispose = () => {}) {}
+  static from = (...all) => new Disposable(() => all.forEach((one) => one.dispose()));
+}
+
+class Named {
+  constructor(readonly id) {}
+  appendText = () => this;
+}
+
+/** Call `fakeSupervisor` first. Errors that the extension logs or shows are in `errors`. */
+export async function openWindow({ trusted = true } = {}) {
+  const [commands, events, trees] = [new Map(), new Map(), new Map()];
+  const seen = { errors: [], notifications: [], picks: [], terminals: [], pages: [], statusBar: {} };
+  const event = (name) => events.get(name) ?? events.set(name, new EventEmitter()).get(name);
+  /** Any event or provider that is not listed is accepted. */
+  const api = (members) =>
+    new Proxy(members, {
+      get: (_, name) =>
+        name.startsWith?.('onDid') && !members[name]
+          ? event(name).event
+          : (members[name] ?? (name.startsWith?.('register') ? () => new Disposable() : undefined)),
+    });
+  const widget = (members) => api(Object.assign(members, { show() {}, hide() {}, reveal() {}, dispose() {} }));
+  const storage = () => ({ get: (_, fallback) => fallback, update() {}, keys: () => [] });
+  const record = (list) => async (shown) => void list.push(shown);
+
+  const workspace = { isTrusted: trusted, textDocuments: [], getConfiguration: storage };
+  const run = async (id, ...args) => commands.get(id)?.(...args);
+  vi.doMock('vscode', () => ({
+    EventEmitter,
+    Disposable,
+    ...Object.fromEntries(['ThemeIcon', 'ThemeColor', 'TreeItem', 'MarkdownString'].map((name) => [name, Named])),
+    ...Object.fromEntries(
+      [
+        'TreeItemCollapsibleState',
+        'QuickPickItemKind',
+        'CodeActionKind',
+        'StatusBarAlignment',
+        'ViewColumn',
+        'env',
+      ].map((name) => [name, {}]),
+    ),
+    Uri: Object.assign(class {}, { joinPath: () => '' }),
+    languages: api({}),
+    workspace: api(workspace),
+    commands: { registerCommand: (id, act) => (commands.set(id, act), new Disposable()), executeCommand: run },
+    window: api({
+      state: { focused: true },
+      terminals: [],
+      tabGroups: api({ all: [] }),
+      withProgress: (_, work) => work(),
+      showErrorMessage: record(seen.errors),
+      showWarningMessage: record(seen.notifications),
+      showInformationMessage: record(seen.notifications),
+      showQuickPick: record(seen.picks),
+      createStatusBarItem: () => widget(seen.statusBar),
+      createTreeView: (id, { treeDataProvider }) => (trees.set(id, treeDataProvider), widget({})),
+      createTerminal: ({ pty }) => (seen.terminals.push(pty), widget({})),
+      createWebviewPanel() {
+        const [posted, received] = [[], new EventEmitter()];
+        /** Asks as the page does, and gives the window's answer. */
+        const ask = async ({ method }, params = {}) => {
+          received.fire({ call: method, method, params });
+          await settled();
+          return posted.findLast(({ call }) => call === method);
+        };
+        seen.pages.push({ ask });
+        const webview = { asWebviewUri: String, onDidReceiveMessage: received.event, postMessage: record(posted) };
+        return widget({ visible: true, webview });
+      },
+    }),
+  }));
+
+  const logged = vi.spyOn(console, 'error').mockImplementation(record(seen.errors));
+  const subscriptions = [];
+  onTestFinished(() => {
+    Disposable.from(...subscriptions).dispose();
+    logged.mockRestore();
+  });
+  const { activate } = await import('../../../src/extension/main');
+  activate({ subscriptions, extensionPath: '', globalState: storage(), workspaceState: storage() });
+  await run('belay.showSessions');
+  await settled();
+
+  const rowsOf = (tree, parent?) =>
+    tree.getChildren(parent).flatMap((node) => [{ node, ...tree.getTreeItem(node) }, ...rowsOf(tree, node)]);
+  return {
+    ...seen,
+    run,
+    rows: (view) => rowsOf(trees.get(view)),
+    grantTrust() {
+      workspace.isTrusted = true;
+      event('onDidGrantWorkspaceTrust').fire();
+      return settled();
+    },
+  };
+}
