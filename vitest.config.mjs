@@ -1,5 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
+const BUILD = 'test/support/build-once.mjs';
+
 export default defineConfig({
   test: {
     reporters: ['default', './test/support/slowest-files.mjs'],
@@ -9,7 +11,17 @@ export default defineConfig({
         test: {
           name: 'integration',
           include: ['test/integration/**/*.test.ts'],
-          globalSetup: 'dev/build.mjs',
+          globalSetup: BUILD,
+          testTimeout: 120_000,
+          hookTimeout: 120_000,
+        },
+      },
+      {
+        test: {
+          name: 'panel',
+          include: ['test/panel/**/*.test.ts'],
+          globalSetup: BUILD,
+          expect: { poll: { timeout: 60_000 } },
           testTimeout: 120_000,
           hookTimeout: 120_000,
         },
@@ -18,7 +30,7 @@ export default defineConfig({
         test: {
           name: 'editor',
           include: ['test/editor/**/*.test.ts'],
-          globalSetup: ['dev/build.mjs', 'test/support/editor/setup.mjs'],
+          globalSetup: [BUILD, 'test/support/editor/setup.mjs'],
           // An editor and its browser want the machine to themselves.
           fileParallelism: false,
           sequence: { groupOrder: 1 },
