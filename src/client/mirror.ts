@@ -1,6 +1,6 @@
 import { Emitter } from '../common/emitter';
 import { pause, within } from '../system/timing';
-import { hasCode, messageOf } from '../protocol/errors';
+import { BelayError, hasCode, messageOf } from '../protocol/errors';
 import { POLL_MS } from '../protocol/limits';
 import type { SessionView } from '../protocol/session';
 import { WatchSessions, type SessionUpdate } from '../protocol/sessions';
@@ -40,6 +40,19 @@ export class SessionMirror {
       this.enter(removed ? { is: 'off' } : { is: 'failed', error: messageOf(error) });
       if (hasCode(error, 'replaced')) this.joinSuccessor().catch(console.error);
     });
+  }
+
+  /** The sessions right now. This starts mirroring, which installs Belay, so only the user's commands may call it. */
+  async list(): Promise<SessionView[]> {
+    this.start();
+    if (this.state.is === 'connected') return [...this.sessions.values()];
+    return (await this.client.deliver(WatchSessions, {})).changed;
+  }
+
+  get(id: string): SessionView {
+    const session = this.sessions.get(id);
+    if (!session) throw new BelayError(`There is no session ${id}. It may have been forgotten.`);
+    return session;
   }
 
   /** A hung supervisor's successor is started by the next action, which may be another window's or a keeper's. */

@@ -25,3 +25,13 @@ export class Emitter<Value = void> {
     }
   }
 }
+
+/** Settles the next time that the event fires. */
+export function nextEvent(on: (listener: () => void) => Disposable): Promise<void> {
+  return new Promise((resolve) => {
+    const listener = on(() => {
+      listener.dispose();
+      resolve();
+    });
+  });
+}

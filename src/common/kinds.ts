@@ -1,4 +1,4 @@
-import type { Kind } from '../protocol/session';
+import type { Kind, SessionView } from '../protocol/session';
 
 export function isBridge(kind: Kind): boolean {
   return kind === 'server' || kind === 'interactive';
@@ -6,4 +6,8 @@ export function isBridge(kind: Kind): boolean {
 
 export function hasTerminal(kind: Kind): boolean {
   return kind === 'terminal' || kind === 'interactive';
+}
+
+export function isInTurn(session: SessionView | undefined): boolean {
+  return session?.status === 'working' || session?.status === 'needs_input';
 }

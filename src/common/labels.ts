@@ -1,4 +1,4 @@
-import type { Kind, PermissionMode, Status } from '../protocol/session';
+import { knownMode, type Kind, type PermissionMode, type Status } from '../protocol/session';
 
 export const KIND_LABELS: Record<Kind, string> = {
   direct: 'Direct Session',
@@ -29,3 +29,9 @@ export const MODE_LABELS: Record<PermissionMode, { label: string; detail: string
   dontAsk: { label: "Don't ask", detail: 'Refuses whatever your rules do not already allow' },
   bypassPermissions: { label: 'Bypass permissions', detail: 'Runs everything without asking' },
 };
+
+/** A mode that Belay does not know is shown by its own name. */
+export function modeLabel(mode: string): string {
+  const known = knownMode(mode);
+  return known ? MODE_LABELS[known].label : mode;
+}

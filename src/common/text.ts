@@ -46,3 +46,10 @@ export function codePointLabel(character: string): string {
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/** A path inside the folder loses that prefix. Any other stays as it is. */
+export function withoutFolder(path: string, folder: string | undefined): string {
+  return folder && path.startsWith(folder) && /[\\/]/.test(path.charAt(folder.length))
+    ? path.slice(folder.length + 1)
+    : path;
+}

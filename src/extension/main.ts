@@ -1,28 +1,41 @@
+// Creates the parts of the extension, and gives each the few others that it uses.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { Client } from '../client/client';
 import { install, type Installation } from '../client/install';
 import { SessionMirror } from '../client/mirror';
+import { EndIfUnused } from '../protocol/sessions';
 import { Home } from '../system/state/home';
-import { registerBridgeCommands } from './commands/bridges';
-import { registerMachineCommands } from './commands/machine';
-import { registerMoveCommands } from './commands/moves';
-import { registerRunCommands } from './commands/run';
-import { registerSessionCommands } from './commands/sessions';
-import type { Context } from './context';
+import { registerAutoStart } from './bridges/auto-start';
+import { registerLinkCommands } from './bridges/commands';
+import { QrCodes } from './bridges/qr-code';
 import { registerInbox } from './inbox/inbox';
-import { showError } from './messages';
-import { registerNotifications } from './notifications';
-import { rememberUse } from './removal';
-import { introduce, readSetting, warnOfInvalidSettings } from './settings';
-import { registerStatusBar } from './status-bar';
+import { SessionLog } from './log/session-log';
+import { registerMachineCommands } from './machine/commands';
+import { trackRemoval } from './machine/removal';
+import { registerNotifications } from './notifications/notifications';
+import { registerPanelCommands } from './panel/commands';
+import { Documents } from './panel/documents';
+import { Panels } from './panel/panels';
+import { createRoutes } from './panel/routes';
+import { UnsentStore } from './panel/unsent';
+import { registerProposalCommands } from './proposals/commands';
+import { Proposals } from './proposals/proposals';
+import { registerSessionCommands } from './sessions/commands';
+import { registerMoveCommands } from './sessions/moves';
+import { registerRunCommands } from './sessions/run';
+import { Views } from './sessions/views';
+import { introduce, readSetting, warnOfInvalidSettings } from './settings/settings';
+import { registerStatusBar } from './status-bar/status-bar';
+import { Terminals } from './terminals/terminals';
 import { registerTree } from './tree/tree';
-import { checkRequest } from './trust';
-import { Views } from './views';
+import { showError } from './workbench/messages';
+import { checkRequest } from './workbench/trust';
 
 /** Waits for nothing, and forks nothing while no session is on record and the view is closed. */
 export function activate(extension: vscode.ExtensionContext): void {
+  const { extensionUri, globalState, workspaceState } = extension;
   const home = Home.locate();
   const options = {
     home,
@@ -35,8 +48,16 @@ export function activate(extension: vscode.ExtensionContext): void {
   };
   const client = new Client(options);
   const mirror = new SessionMirror(client);
-  const context: Context = { extension, home, client, mirror };
-  const views = new Views(context);
+  const wasRemoved = trackRemoval(mirror, home, globalState);
+  const documents = new Documents();
+  const proposals = new Proposals(client, mirror, workspaceState);
+  const unsent = new UnsentStore(workspaceState);
+  const panels = new Panels(mirror, createRoutes(client, mirror, documents, proposals, unsent), unsent, extensionUri);
+  const terminals = new Terminals(client, mirror, workspaceState);
+  const qrCodes = new QrCodes(mirror, extensionUri);
+  const log = new SessionLog(client);
+  const views = new Views(panels, terminals, log);
+
   // The `belay` command or another window may have started the first session since.
   const lookForSessions = (): void => {
     if (mirror.state.is === 'off' && home.hasSessions() && existsSync(home.launcher)) mirror.start();
@@ -51,20 +72,24 @@ export function activate(extension: vscode.ExtensionContext): void {
   };
 
   extension.subscriptions.push(
-    client,
-    // First, so that the supervisor knows before a bridge that starts with its folder asks to.
+    ...[client, qrCodes, log],
+    ...[documents, proposals, panels, terminals].flatMap((part) => part.subscriptions),
+    // This comes before the auto-start, whose request the supervisor would refuse until it has heard of the trust.
     vscode.workspace.onDidGrantWorkspaceTrust(() => client.reintroduce().catch(showError)),
-    views,
-    rememberUse(context),
-    registerTree(context),
-    registerInbox(context, views),
-    registerNotifications(context, views),
-    registerStatusBar(context),
-    ...registerRunCommands(context, views),
-    ...registerSessionCommands(context, views),
-    ...registerBridgeCommands(context, views),
-    ...registerMoveCommands(context, views),
-    ...registerMachineCommands(context),
+    panels.onDidClose((id) => void client.call(EndIfUnused, { id }).catch(() => undefined)),
+    proposals.onDidChange(({ id, promptId }) => panels.get(id)?.post({ type: 'proposalChanged', promptId })),
+    registerTree(client, mirror, wasRemoved),
+    registerInbox(client, mirror, views),
+    registerNotifications(client, mirror, views),
+    registerStatusBar(mirror),
+    ...registerPanelCommands(client, mirror, panels, documents),
+    ...registerProposalCommands(proposals),
+    ...registerRunCommands(client, mirror, views, globalState),
+    ...registerSessionCommands(client, mirror, views, log),
+    ...registerMoveCommands(client, mirror, views, qrCodes),
+    ...registerLinkCommands(mirror, qrCodes),
+    ...registerAutoStart(client, mirror, views, wasRemoved),
+    ...registerMachineCommands(client, mirror, home, extension.extension.id),
     vscode.window.onDidChangeWindowState(lookForSessions),
     vscode.workspace.onDidChangeConfiguration(applySettings),
   );
@@ -75,7 +100,7 @@ export function activate(extension: vscode.ExtensionContext): void {
   });
 }
 
-/** Records the Node that Belay runs on, which an update of the editor moves. It sets up no machine that is unused. */
+/** Records again which Node Belay runs on, since an editor update moves it. Does nothing where Belay is not set up. */
 function repair(installation: Installation): void {
   try {
     if (existsSync(installation.home.launcher)) install(installation);

@@ -1,16 +1,16 @@
 import { hostname } from 'node:os';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import type { Client } from '../../client/client';
+import type { SessionMirror } from '../../client/mirror';
 import { plural, revealInvisible } from '../../common/text';
 import { subjectOf } from '../../common/tools';
 import { hasCode } from '../../protocol/errors';
 import { AnswerPrompt, type Answer } from '../../protocol/sessions';
-import { currentSessions } from '../commands/target';
-import type { Context } from '../context';
-import { command, showBriefly } from '../messages';
-import { RowProvider } from '../row-provider';
-import { openOnClick, rowCommand, treeItem } from '../row-view';
-import type { Views } from '../views';
+import type { Views } from '../sessions/views';
+import { command, showBriefly } from '../workbench/messages';
+import { RowProvider } from '../workbench/row-provider';
+import { openOnClick, rowCommand, treeItem } from '../workbench/row-view';
 import { fitsRow, inboxOf, summaryOf, waitedFor, type InboxRow } from './rows';
 
 /** Waiting times are in minutes. */
@@ -19,8 +19,7 @@ const TOOLTIP_LENGTH = 2_000;
 const CLICK = { command: 'belay.inbox.click', title: 'Open' };
 
 /** "Needs you": every open prompt on this machine. */
-export function registerInbox(context: Context, views: Views): vscode.Disposable {
-  const { client, mirror } = context;
+export function registerInbox(client: Client, mirror: SessionMirror, views: Views): vscode.Disposable {
   const provider = new RowProvider(itemOf);
   let visited: string | undefined;
   const view = vscode.window.createTreeView('belay.inbox', { treeDataProvider: provider });
@@ -51,7 +50,7 @@ export function registerInbox(context: Context, views: Views): vscode.Disposable
     ),
     rowCommand('belay.deny', (row: InboxRow) => answer(row, { behavior: 'deny' })),
     command('belay.nextPrompt', async () => {
-      const waiting = [...new Set(inboxOf(await currentSessions(context)).map(({ session }) => session))];
+      const waiting = [...new Set(inboxOf(await mirror.list()).map(({ session }) => session))];
       const next = waiting[waiting.findIndex(({ id }) => id === visited) + 1] ?? waiting[0];
       visited = next?.id;
       if (next) views.open(next);

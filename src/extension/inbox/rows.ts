@@ -1,11 +1,11 @@
-// From sessions to the rows of the inbox, with no VS Code in sight.
-import { oneLine, revealInvisible } from '../../common/text';
+// From sessions to the rows of the inbox. Nothing here needs VS Code.
+import { oneLine, revealInvisible, withoutFolder } from '../../common/text';
 import { subjectOf } from '../../common/tools';
 import type { Prompt, SessionView } from '../../protocol/session';
 
 /** The pixels that a sidebar of the usual width has for a label, beside the row's buttons. */
 const ROW_WIDTH = 165;
-/** Rounded up from DejaVu Sans, a wide font, at 13 px. Of other characters nothing is known. */
+/** Rounded up from DejaVu Sans, a wide font, at 13 px. Any other character counts as too wide. */
 const WIDTHS: [RegExp, number][] = [
   [/[ '.,:;/\\|ijlI]/, 4.5],
   [/[frt()[\]!-]/, 5.5],
@@ -58,17 +58,13 @@ export function summaryOf({ tool, input }: Prompt, cwd: string): string {
     tool === 'AskUserQuestion' && (input.questions as { question?: unknown }[] | undefined)?.[0]?.question;
   if (typeof question === 'string') return oneLine(question, LABEL_LENGTH);
   const subject = subjectOf(input);
-  const inProject = tool !== 'Bash' && subject.startsWith(cwd) && /^[\\/]/.test(subject.slice(cwd.length));
-  const shown = revealInvisible(oneLine(inProject ? subject.slice(cwd.length + 1) : subject, LABEL_LENGTH));
+  const shown = revealInvisible(oneLine(tool === 'Bash' ? subject : withoutFolder(subject, cwd), LABEL_LENGTH));
   return tool === 'Bash' ? `$ ${shown}` : `${tool} ${shown}`;
 }
 
 export function waitedFor(ms: number): string {
   const minutes = Math.floor(ms / 60_000);
   if (minutes < 1) return 'now';
-  return minutes < 60
-    ? `${minutes} min`
-    : minutes < 48 * 60
-      ? `${Math.floor(minutes / 60)} h`
-      : `${Math.floor(minutes / 1440)} days`;
+  if (minutes < 60) return `${minutes} min`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h` : `${Math.floor(minutes / 1440)} days`;
 }

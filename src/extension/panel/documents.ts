@@ -3,15 +3,15 @@ import * as vscode from 'vscode';
 const SCHEME = 'belay-text';
 
 /** Read-only documents for text that is in no file: a long output, or a file as it once was. */
-export class Documents implements vscode.Disposable {
+export class Documents {
   private readonly texts = new Map<string, () => string | Promise<string>>();
 
-  private readonly owned = vscode.Disposable.from(
+  readonly subscriptions = [
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
       provideTextDocumentContent: ({ query }) => this.texts.get(query)?.(),
     }),
     vscode.workspace.onDidCloseTextDocument(({ uri }) => uri.scheme === SCHEME && this.texts.delete(uri.query)),
-  );
+  ];
 
   /** The end of `path` names the tab and picks the language. */
   add(path: string, read: () => string | Promise<string>): vscode.Uri {
@@ -21,13 +21,7 @@ export class Documents implements vscode.Disposable {
   }
 
   async show(title: string, text: string, viewColumn: vscode.ViewColumn): Promise<void> {
-    await vscode.window.showTextDocument(
-      this.add(title, () => text),
-      { viewColumn },
-    );
-  }
-
-  dispose(): void {
-    this.owned.dispose();
+    const uri = this.add(title, () => text);
+    await vscode.window.showTextDocument(uri, { viewColumn });
   }
 }

@@ -3,7 +3,7 @@ import { isAbsolute, relative, resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { BelayError } from '../../protocol/errors';
 import type { FileLocation } from '../../protocol/panel';
-import { withoutIcons } from '../messages';
+import { withoutIcons } from '../workbench/messages';
 import { endingIn, patternFor } from './file-match';
 import type { Panel } from './panel';
 
@@ -30,10 +30,8 @@ export async function openFile(cwd: string, location: FileLocation, viewColumn: 
 /** Undefined when there are several, and the user chooses none. */
 async function search(cwd: string, path: string): Promise<vscode.Uri | undefined> {
   const found = await vscode.workspace.findFiles(new vscode.RelativePattern(cwd, patternFor(path)), NOT_SEARCHED);
-  const choices = endingIn(
-    found.map(({ fsPath }) => fsPath),
-    path,
-  ).map((file) => ({ label: withoutIcons(relative(cwd, file)), file }));
+  const files = found.map(({ fsPath }) => fsPath);
+  const choices = endingIn(files, path).map((file) => ({ label: withoutIcons(relative(cwd, file)), file }));
   if (choices.length === 0) throw new BelayError(`There is no file ${path}${isAbsolute(path) ? '' : ` in ${cwd}`}.`);
   const choice =
     choices.length === 1 ? choices[0] : await vscode.window.showQuickPick(choices, { placeHolder: 'Which file?' });

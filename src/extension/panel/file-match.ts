@@ -1,4 +1,4 @@
-/** The files that a path from a reply may mean. Claude often leaves out its folders, and prose cuts it at a space. */
+/** The files that a path from a reply may mean. Claude may leave out folders, and a link starts after a space. */
 export function endingIn(files: string[], path: string): string[] {
   const slashed = (text: string): string => text.replaceAll('\\', '/');
   const tail = slashed(path).replace(/^\.\//, '');

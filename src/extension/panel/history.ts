@@ -1,28 +1,31 @@
 // Sessions that start from a conversation that already exists.
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { realPath } from '../../system/paths';
+import type { Client } from '../../client/client';
+import type { SessionMirror } from '../../client/mirror';
 import { BelayError } from '../../protocol/errors';
 import { ListConversations } from '../../protocol/history';
 import { MAX_NAME_LENGTH } from '../../protocol/limits';
 import type { SessionView } from '../../protocol/session';
 import { CreateSession, type NewSession } from '../../protocol/sessions';
-import { currentSessions } from '../commands/target';
-import { withoutIcons } from '../messages';
-import { workspaceFolders } from '../workspace';
+import { realPath } from '../../system/paths';
+import { withoutIcons, withProgress } from '../workbench/messages';
+import { workspaceFolders } from '../workbench/workspace';
 import { ageOf } from './age';
-import type { Services } from './services';
+import type { Panels } from './panels';
 
 const FORK_MARK = ' (fork)';
 
-export async function resumePast(services: Services, known: string | undefined): Promise<void> {
+export async function resumePast(
+  client: Client,
+  mirror: SessionMirror,
+  panels: Panels,
+  known: string | undefined,
+): Promise<void> {
   const folder = known ?? (await chooseFolder());
   if (!folder) return;
-  services.mirror.start();
-  const reading = { location: vscode.ProgressLocation.Window, title: 'Reading past conversations' };
-  const [past, sessions] = await vscode.window.withProgress(reading, () =>
-    Promise.all([services.client.deliver(ListConversations, { folder }), currentSessions(services)]),
-  );
+  const reading = Promise.all([mirror.list(), client.deliver(ListConversations, { folder })]);
+  const [sessions, past] = await withProgress(reading, 'Reading past conversations');
   if (past.length === 0) throw new BelayError(`Claude Code has had no conversation in ${basename(folder)} yet.`);
   const choice = await vscode.window.showQuickPick(
     past.map(({ conversationId, title, updatedAt }) => {
@@ -34,18 +37,22 @@ export async function resumePast(services: Services, known: string | undefined):
   );
   if (!choice) return;
   const { session, conversationId, title } = choice;
-  if (!session) return start(services, { folder, resume: conversationId, name: title });
+  if (!session) return start(client, panels, { folder, resume: conversationId, name: title });
   if (!session.live) await vscode.commands.executeCommand('belay.resume', session.id);
   await vscode.commands.executeCommand('belay.open', session.id);
 }
 
-export async function forkSession(services: Services, { cwd, name, conversationId }: SessionView): Promise<void> {
+export async function forkSession(
+  client: Client,
+  panels: Panels,
+  { cwd, name, conversationId }: SessionView,
+): Promise<void> {
   if (!conversationId) throw new BelayError('There is nothing to fork yet. Send a message first.');
   const forkName = name.slice(0, MAX_NAME_LENGTH - FORK_MARK.length) + FORK_MARK;
-  await start(services, { folder: cwd, resume: conversationId, fork: true, name: forkName });
+  await start(client, panels, { folder: cwd, resume: conversationId, fork: true, name: forkName });
 }
 
-async function start({ client, panels }: Services, request: Omit<NewSession, 'kind'>): Promise<void> {
+async function start(client: Client, panels: Panels, request: Omit<NewSession, 'kind'>): Promise<void> {
   panels.open((await client.call(CreateSession, { ...request, kind: 'direct' as const })).id);
 }
 

@@ -1,7 +1,7 @@
 // Text that Belay writes as Markdown: an exported conversation, and an excerpt of a file for a message.
 import { byParent, itemsOf } from '../../common/items';
-import { readableResult, subjectOf } from '../../common/tools';
 import { oneLine } from '../../common/text';
+import { readableResult, subjectOf } from '../../common/tools';
 import type { Image, Item } from '../../protocol/conversation';
 
 const SUMMARY_LENGTH = 100;

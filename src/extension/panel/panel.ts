@@ -1,14 +1,18 @@
 import * as vscode from 'vscode';
+import type { SessionMirror } from '../../client/mirror';
+import { nextEvent } from '../../common/emitter';
 import { oneLine } from '../../common/text';
 import { BelayError, codeOf, messageOf } from '../../protocol/errors';
 import { PageCall, type Facts, type PageEvent } from '../../protocol/panel';
 import type { SessionView } from '../../protocol/session';
-import type { Context } from '../context';
-import type { Routes } from './routes';
-import { masksSecrets } from './services';
+import { readSetting } from '../settings/settings';
 
 /** About what a tab shows before it crowds out its neighbours. */
 const TITLE_LENGTH = 32;
+
+export type Route = (params: unknown, panel: Panel) => unknown;
+/** What serves each request of the page, by method. */
+export type Routes = ReadonlyMap<string, Route>;
 
 /** One session's tab, and the link to the page inside it. */
 export class Panel {
@@ -20,11 +24,12 @@ export class Panel {
   constructor(
     readonly id: string,
     readonly view: vscode.WebviewPanel,
-    private readonly context: Context,
+    private readonly mirror: SessionMirror,
     private readonly routes: Routes,
+    extensionUri: vscode.Uri,
   ) {
-    const assets = vscode.Uri.joinPath(context.extension.extensionUri, 'dist', 'webview');
-    view.iconPath = vscode.Uri.joinPath(context.extension.extensionUri, 'media', 'icon.png');
+    const assets = vscode.Uri.joinPath(extensionUri, 'dist', 'webview');
+    view.iconPath = vscode.Uri.joinPath(extensionUri, 'media', 'icon.png');
     view.webview.options = { enableScripts: true, enableForms: true, localResourceRoots: [assets] };
     view.webview.html = pageOf(view.webview, assets);
     view.webview.onDidReceiveMessage((message) => this.serve(PageCall.parse(message)));
@@ -37,7 +42,7 @@ export class Panel {
   }
 
   /** Also called when the page loads anew, as it does when its tab moves to another window. */
-  greet(): void {
+  onPageReady(): void {
     const waiting = this.waiting ?? [];
     this.waiting = this.shown = undefined;
     this.showFacts();
@@ -45,14 +50,14 @@ export class Panel {
   }
 
   showFacts(): void {
-    const { sessions, state } = this.context.mirror;
+    const { sessions, state } = this.mirror;
     const facts: Facts = {
       sessionId: this.id,
       session: sessions.get(this.id),
       link: state.is,
       linkError: state.is === 'failed' ? state.error : undefined,
       trusted: vscode.workspace.isTrusted,
-      maskSecrets: masksSecrets(),
+      maskSecrets: readSetting('maskSecrets'),
     };
     const { shown } = this;
     if (shown?.session && !facts.session) return void this.view.dispose();
@@ -62,15 +67,8 @@ export class Panel {
     if (!this.waiting) this.post({ type: 'facts', facts });
   }
 
-  whenVisible(): Promise<void> {
-    return new Promise((resolve) => {
-      if (this.view.visible) return resolve();
-      const listener = this.view.onDidChangeViewState(() => {
-        if (!this.view.visible) return;
-        listener.dispose();
-        resolve();
-      });
-    });
+  async whenVisible(): Promise<void> {
+    while (!this.view.visible) await nextEvent(this.view.onDidChangeViewState);
   }
 
   private async serve({ call, method, params }: PageCall): Promise<void> {

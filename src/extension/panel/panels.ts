@@ -1,60 +1,49 @@
 import * as vscode from 'vscode';
+import type { SessionMirror } from '../../client/mirror';
+import { Emitter } from '../../common/emitter';
 import type { PageState } from '../../protocol/panel';
-import type { Context } from '../context';
-import { registerPanelCommands } from './commands';
-import { Documents } from './documents';
-import { Panel } from './panel';
-import { Proposals } from './proposals';
-import { createRoutes, type Routes } from './routes';
-import { UnsentStore } from './unsent';
+import { Panel, type Routes } from './panel';
+import type { UnsentStore } from './unsent';
 
 const VIEW_TYPE = 'belay.session';
 
-/** This window's session panels, one for each session at most. */
-export class Panels implements vscode.Disposable {
+/** This window's session panels, one for each session at most. They stay open at exit, for VS Code to restore. */
+export class Panels {
   /** By session id, the one used last at the end. */
   private readonly panels = new Map<string, Panel>();
-  private readonly routes: Routes;
-  private readonly unsent: UnsentStore;
-  private readonly owned: vscode.Disposable;
+  readonly subscriptions: vscode.Disposable[];
 
-  private readonly visibilityChanged = new vscode.EventEmitter<void>();
-  readonly onDidChangeVisibility = this.visibilityChanged.event;
+  private readonly visibilityChanged = new Emitter();
+  readonly onDidChangeVisibility = this.visibilityChanged.on;
 
-  private readonly closed = new vscode.EventEmitter<string>();
+  private readonly closed = new Emitter<string>();
   /** The user closed that session's tab, and left nothing unsent in it. */
-  readonly onDidClose = this.closed.event;
+  readonly onDidClose = this.closed.on;
 
-  constructor(private readonly context: Context) {
-    const documents = new Documents();
-    const proposals = new Proposals(context);
-    this.unsent = new UnsentStore(context.extension.workspaceState);
-    const services = { ...context, panels: this, documents, proposals, unsent: this.unsent };
+  constructor(
+    private readonly mirror: SessionMirror,
+    private readonly routes: Routes,
+    private readonly unsent: UnsentStore,
+    private readonly extensionUri: vscode.Uri,
+  ) {
     const showFacts = (): void => this.panels.forEach((panel) => panel.showFacts());
-    this.routes = createRoutes(services);
-    this.owned = vscode.Disposable.from(
-      documents,
-      proposals,
-      this.visibilityChanged,
-      this.closed,
-      ...registerPanelCommands(services),
-      context.mirror.onChange(showFacts),
-      context.mirror.onChange(() => {
-        if (context.mirror.state.is === 'connected') this.unsent.prune((id) => context.mirror.sessions.has(id));
+    this.subscriptions = [
+      mirror.onChange(() => {
+        showFacts();
+        if (mirror.state.is === 'connected') unsent.prune((id) => mirror.sessions.has(id));
       }),
       vscode.workspace.onDidGrantWorkspaceTrust(showFacts),
       vscode.workspace.onDidChangeConfiguration(showFacts),
-      proposals.onDidChange(({ id, promptId }) => this.panels.get(id)?.post({ type: 'proposalChanged', promptId })),
       vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
         deserializeWebviewPanel: (view, state: PageState | undefined) => Promise.resolve(this.restore(view, state)),
       }),
-    );
+    ];
   }
 
-  open(id: string, { preserveFocus = false }: { preserveFocus?: boolean } = {}): void {
+  open(id: string): void {
     const existing = this.panels.get(id);
-    if (existing) return existing.view.reveal(undefined, preserveFocus);
-    const where = { viewColumn: this.columnForNewPanel(), preserveFocus };
+    if (existing) return existing.view.reveal();
+    const where = this.columnForNewPanel();
     // A hidden page keeps its place and its selection. It stops following the conversation.
     this.adopt(id, vscode.window.createWebviewPanel(VIEW_TYPE, 'Claude', where, { retainContextWhenHidden: true }));
   }
@@ -75,11 +64,6 @@ export class Panels implements vscode.Disposable {
     return [...this.panels.values()].at(-1);
   }
 
-  /** Leaves the tabs open, so that VS Code restores them. */
-  dispose(): void {
-    this.owned.dispose();
-  }
-
   /** With the other panels, else beside the file that is being edited. */
   private columnForNewPanel(): vscode.ViewColumn {
     const fallback = vscode.window.activeTextEditor ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
@@ -96,7 +80,7 @@ export class Panels implements vscode.Disposable {
   }
 
   private adopt(id: string, view: vscode.WebviewPanel): void {
-    const panel = new Panel(id, view, this.context, this.routes);
+    const panel = new Panel(id, view, this.mirror, this.routes, this.extensionUri);
     this.panels.set(id, panel);
     view.onDidChangeViewState(() => {
       if (view.active && this.panels.delete(id)) this.panels.set(id, panel);
@@ -105,9 +89,9 @@ export class Panels implements vscode.Disposable {
     view.onDidDispose(() => {
       this.panels.delete(id);
       this.visibilityChanged.fire();
-      if (this.context.mirror.sessions.has(id) && !this.unsent.get(id)) this.closed.fire(id);
+      if (this.mirror.sessions.has(id) && !this.unsent.get(id)) this.closed.fire(id);
     });
-    this.context.mirror.start();
+    this.mirror.start();
     this.visibilityChanged.fire();
   }
 }

@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
+import type { Client } from '../../client/client';
 import { MODE_LABELS } from '../../common/labels';
 import { GetCatalog, SetModel, SetPermissionMode } from '../../protocol/direct';
-import { PERMISSION_MODES, type SessionView } from '../../protocol/session';
-import { withAgreements } from '../commands/start';
-import type { Context } from '../context';
-import { readSetting } from '../settings';
-import { requireTrust } from '../trust';
+import { type SessionView } from '../../protocol/session';
+import { withAgreements } from '../sessions/agreements';
+import { allowedModes } from '../settings/settings';
+import { requireTrust } from '../workbench/trust';
 
-export async function pickModel({ client }: Context, id: string, current: string | undefined): Promise<void> {
+export async function pickModel(client: Client, id: string, current: string | undefined): Promise<void> {
   requireTrust();
   const { models } = await client.call(GetCatalog, { id });
   const choice = await vscode.window.showQuickPick(
@@ -22,11 +22,10 @@ export async function pickModel({ client }: Context, id: string, current: string
   if (choice) await client.deliver(SetModel, { id, model: choice.model });
 }
 
-export async function pickMode({ client }: Context, { id, folder, permissionMode }: SessionView): Promise<void> {
+export async function pickMode(client: Client, { id, folder, permissionMode }: SessionView): Promise<void> {
   requireTrust();
-  const mayBypass = readSetting('allowBypassPermissions');
   const choice = await vscode.window.showQuickPick(
-    PERMISSION_MODES.filter((mode) => mayBypass || mode !== 'bypassPermissions').map((mode) => ({
+    allowedModes().map((mode) => ({
       ...MODE_LABELS[mode],
       description: mode === permissionMode ? 'current' : undefined,
       mode,

@@ -1,5 +1,7 @@
 // Every request that a panel's page may make.
 import * as vscode from 'vscode';
+import type { Client } from '../../client/client';
+import type { SessionMirror } from '../../client/mirror';
 import { ReadOlder, WatchConversation } from '../../protocol/conversation';
 import {
   GetCatalog,
@@ -27,18 +29,23 @@ import {
 } from '../../protocol/panel';
 import type { Request } from '../../protocol/request';
 import { AnswerPrompt, ResumeSession } from '../../protocol/sessions';
-import { openSetting } from '../messages';
+import type { Proposals } from '../proposals/proposals';
+import { openSetting } from '../workbench/messages';
 import { offerRewind } from './changes';
+import type { Documents } from './documents';
 import { columnBeside, openFile } from './editors';
-import type { Panel } from './panel';
+import type { Panel, Route, Routes } from './panel';
 import { pickMode, pickModel } from './pickers';
-import { sessionOf, type Services } from './services';
+import type { UnsentStore } from './unsent';
 
-type Route = (params: unknown, panel: Panel) => unknown;
-export type Routes = ReadonlyMap<string, Route>;
-
-export function createRoutes(services: Services): Routes {
-  const { client, documents, proposals, unsent } = services;
+export function createRoutes(
+  client: Client,
+  mirror: SessionMirror,
+  documents: Documents,
+  proposals: Proposals,
+  unsent: UnsentStore,
+): Routes {
+  /** The window's client refuses what Restricted Mode does not allow. */
   const passOn = <Params>(request: Request<Params, unknown>): [string, Route] =>
     route(request, (params) => client.call(request, params));
 
@@ -52,7 +59,7 @@ export function createRoutes(services: Services): Routes {
     passOn(StopTask),
     passOn(ResumeSession),
     route(PageReady, ({ id }, panel) => {
-      panel.greet();
+      panel.onPageReady();
       return unsent.get(id);
     }),
     route(Ping, () => null),
@@ -65,14 +72,14 @@ export function createRoutes(services: Services): Routes {
     route(AnswerPrompt, (params) => proposals.answer(params)),
     route(PreviewProposal, (ref) => proposals.preview(ref)),
     route(OpenProposal, (ref, panel) => proposals.open(ref, columnBeside(panel))),
-    route(OpenFile, ({ id, ...place }, panel) => openFile(sessionOf(services, id).cwd, place, columnBeside(panel))),
+    route(OpenFile, ({ id, ...place }, panel) => openFile(mirror.get(id).cwd, place, columnBeside(panel))),
     route(OpenText, ({ title, text }, panel) => documents.show(title, text, columnBeside(panel))),
     route(CopyText, ({ text }) => vscode.env.clipboard.writeText(text)),
-    route(OfferRewind, ({ id, messageId }) => offerRewind(services, sessionOf(services, id), messageId)),
-    route(PickModel, ({ id, current }) => pickModel(services, id, current)),
+    route(OfferRewind, ({ id, messageId }) => offerRewind(client, mirror.get(id), messageId)),
+    route(PickModel, ({ id, current }) => pickModel(client, id, current)),
     route(RunAction, async ({ id, action }) => {
-      // What a command returns may not survive the way to the page.
-      await runAction(services, id, action);
+      // The result is dropped, since what a command returns may not be serialisable.
+      await runAction(client, mirror, id, action);
     }),
   ]);
 }
@@ -89,7 +96,7 @@ function route<Params, Result>(
   return [request.method, serve];
 }
 
-function runAction(services: Services, id: string, action: Action): unknown {
+function runAction(client: Client, mirror: SessionMirror, id: string, action: Action): unknown {
   const { executeCommand } = vscode.commands;
   switch (action) {
     case 'resume':
@@ -102,8 +109,8 @@ function runAction(services: Services, id: string, action: Action): unknown {
     case 'trust':
       return executeCommand('workbench.trust.manage');
     case 'reconnect':
-      return services.mirror.start();
+      return mirror.start();
     case 'pickMode':
-      return pickMode(services, sessionOf(services, id));
+      return pickMode(client, mirror.get(id));
   }
 }

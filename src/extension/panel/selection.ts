@@ -1,12 +1,12 @@
 // Puts code from an editor, or a problem in it, into a session's draft.
 import { isAbsolute, relative } from 'node:path';
 import * as vscode from 'vscode';
-import { realPath } from '../../system/paths';
+import type { SessionMirror } from '../../client/mirror';
 import type { SessionView } from '../../protocol/session';
-import { currentSessions } from '../commands/target';
-import { workspaceFolders } from '../workspace';
+import { realPath } from '../../system/paths';
+import { workspaceFolders } from '../workbench/workspace';
 import { fenced } from './markdown';
-import type { Services } from './services';
+import type { Panels } from './panels';
 
 export interface Excerpt {
   document: vscode.TextDocument;
@@ -19,19 +19,19 @@ export function selectedExcerpts({ document, selections }: vscode.TextEditor): E
   return selections.map((range) => ({ document, range: range.isEmpty ? wholeLines(document, range) : range }));
 }
 
-export async function addExcerpts(services: Services, excerpts: Excerpt[]): Promise<void> {
-  const session = await recipient(services);
+export async function addExcerpts(mirror: SessionMirror, panels: Panels, excerpts: Excerpt[]): Promise<void> {
+  const session = await recipient(mirror, panels);
   if (!session) return;
   const text = `${excerpts.map((excerpt) => quote(excerpt, session.cwd)).join('\n\n')}\n`;
-  services.panels.open(session.id);
-  services.panels.get(session.id)?.post({ type: 'add', unsent: { draft: { text, images: [] }, outbox: [] } });
+  panels.open(session.id);
+  panels.get(session.id)?.post({ type: 'add', unsent: { draft: { text, images: [] }, outbox: [] } });
 }
 
 /** The session of the panel used last, else this workspace's newest Direct Session, else one that the user starts. */
-async function recipient(services: Services): Promise<SessionView | undefined> {
+async function recipient(mirror: SessionMirror, panels: Panels): Promise<SessionView | undefined> {
   const find = async (): Promise<SessionView | undefined> => {
-    const direct = (await currentSessions(services)).filter(({ kind }) => kind === 'direct');
-    const shown = direct.find(({ id }) => id === services.panels.lastUsed?.id);
+    const direct = (await mirror.list()).filter(({ kind }) => kind === 'direct');
+    const shown = direct.find(({ id }) => id === panels.lastUsed?.id);
     return shown ?? direct.findLast(({ folder }) => workspaceFolders().includes(folder));
   };
   return (await find()) ?? vscode.commands.executeCommand('belay.run').then(find);

@@ -1,9 +1,9 @@
+import type { Client } from '../../client/client';
 import type { Disposable } from '../../common/emitter';
 import { ListExternal } from '../../protocol/machine';
 import type { ServedConversation } from '../../protocol/session';
-import type { Context } from '../context';
 
-/** Nothing tells of processes that Belay did not start, so they are looked for while the tree is on screen. */
+/** There is no event for processes that Belay did not start, so it polls for them while the tree is on screen. */
 const LOOK_EVERY_MS = 5_000;
 
 export class ExternalProcesses implements Disposable {
@@ -11,7 +11,7 @@ export class ExternalProcesses implements Disposable {
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly context: Context,
+    private readonly client: Client,
     private readonly onChange: () => void,
   ) {}
 
@@ -28,7 +28,7 @@ export class ExternalProcesses implements Disposable {
   }
 
   private async look(): Promise<void> {
-    const list = await this.context.client.call(ListExternal, {}).catch(() => this.list);
+    const list = await this.client.call(ListExternal, {}).catch(() => this.list);
     if (JSON.stringify(list) === JSON.stringify(this.list)) return;
     this.list = list;
     this.onChange();

@@ -2,10 +2,10 @@ import { basename, dirname } from 'node:path';
 import * as vscode from 'vscode';
 import { STATUS_LABELS } from '../../common/labels';
 import type { SessionView, Status } from '../../protocol/session';
-import { traitsOf } from '../applies';
-import { shortPath } from '../paths';
-import { treeItem } from '../row-view';
-import { startsWithFolder } from '../settings';
+import { traitsOf } from '../sessions/applies';
+import { startsWithFolder } from '../settings/settings';
+import { treeItem } from '../workbench/row-view';
+import { shortPath } from '../workbench/workspace';
 import { describeSession, sessionIcon, STATUS_ICONS, type Icon, type Node, type ProjectNode } from './rows';
 
 const { Expanded, None } = vscode.TreeItemCollapsibleState;
@@ -58,7 +58,7 @@ function sessionItem(session: SessionView, project: string): vscode.TreeItem {
   const description = describeSession(session, project);
   const serving = session.conversations.length > 0;
   return treeItem({
-    // The editor keeps a row that it knows collapsed when that gains children.
+    // A known row stays collapsed when it gains children, so it gets a new id.
     id: serving ? `${session.id} serving` : session.id,
     label: session.name,
     description,

@@ -1,8 +1,8 @@
-// From sessions to the rows of the tree, with no VS Code in sight.
+// From sessions to the rows of the tree. Nothing here needs VS Code.
 import { relative } from 'node:path';
-import { KIND_LABELS, MODE_LABELS, STATUS_LABELS } from '../../common/labels';
+import { KIND_LABELS, modeLabel, STATUS_LABELS } from '../../common/labels';
+import { type ServedConversation, type SessionView, type Status } from '../../protocol/session';
 import { isWithin } from '../../system/paths';
-import { knownMode, type ServedConversation, type SessionView, type Status } from '../../protocol/session';
 
 export interface ProjectNode {
   is: 'project';
@@ -21,7 +21,7 @@ export type Node =
 /** A codicon and a theme colour. */
 export type Icon = [string, string?];
 
-/** Status is never told by colour alone. */
+/** Each status differs in shape or label too, never in colour alone. */
 export const STATUS_ICONS: Record<Status, Icon> = {
   starting: ['loading~spin'],
   running: ['circle-large-outline'],
@@ -36,7 +36,7 @@ export const STATUS_ICONS: Record<Status, Icon> = {
   orphan: ['debug-disconnect', 'list.errorForeground'],
 };
 
-/** The workspace's folders, then every other that has a session. None when there is no session, for the welcome. */
+/** The workspace's folders, then every other that has a session. Empty without sessions, so the welcome shows. */
 export function projectsOf(
   sessions: SessionView[],
   workspace: string[],
@@ -72,13 +72,13 @@ export function childrenOf(node: Node): Node[] {
 }
 
 export function sessionIcon(session: SessionView): Icon {
-  if (isUnseen(session)) return ['pass-filled', 'charts.green'];
+  if (hasFinishedUnseen(session)) return ['pass-filled', 'charts.green'];
   return session.status === 'idle' && session.error
     ? ['warning', 'list.warningForeground']
     : STATUS_ICONS[session.status];
 }
 
-function isUnseen({ attention, status }: SessionView): boolean {
+function hasFinishedUnseen({ attention, status }: SessionView): boolean {
   return attention?.about === 'finished' && (status === 'idle' || status === 'asleep');
 }
 
@@ -87,7 +87,7 @@ export function describeSession(session: SessionView, project = session.folder):
   const { status, kind, exitCode, heldBack, restartAt, live, error, movingTo } = session;
   const failed = exitCode !== null && (status === 'crashed' || status === 'error');
   return [
-    isUnseen(session) ? 'Finished' : STATUS_LABELS[status] + (failed ? ` (${exitCode})` : ''),
+    hasFinishedUnseen(session) ? 'Finished' : STATUS_LABELS[status] + (failed ? ` (${exitCode})` : ''),
     movingTo !== null && `moving to ${KIND_LABELS[movingTo]}`,
     restartAt !== null && 'restarting',
     heldBack && 'waits for Resume',
@@ -107,6 +107,5 @@ function problemOf({ errorCode, kind }: SessionView): string {
 }
 
 export function modeOf({ permissionMode }: SessionView): string {
-  const known = knownMode(permissionMode);
-  return `Permissions: ${known ? MODE_LABELS[known].label : (permissionMode ?? 'as in your Claude Code settings')}`;
+  return `Permissions: ${permissionMode ? modeLabel(permissionMode) : 'as in your Claude Code settings'}`;
 }

@@ -32,12 +32,8 @@ function linesOf(node: Node, usage: string): (string | null)[] {
     case 'conversation':
     case 'external': {
       const { name, pid, cwd } = node.conversation;
-      return [
-        name,
-        `pid ${pid}`,
-        cwd,
-        node.is === 'external' ? 'Belay did not start this claude, and leaves it alone.' : null,
-      ];
+      const note = node.is === 'external' ? 'Belay did not start this claude, and leaves it alone.' : null;
+      return [name, `pid ${pid}`, cwd, note];
     }
   }
 }

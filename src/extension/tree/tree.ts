@@ -1,11 +1,10 @@
 import * as vscode from 'vscode';
-import type { LinkState } from '../../client/mirror';
+import type { Client } from '../../client/client';
+import type { LinkState, SessionMirror } from '../../client/mirror';
 import { MeasureMemory } from '../../protocol/machine';
-import type { Context } from '../context';
-import { wasRemoved } from '../removal';
-import { RowProvider } from '../row-provider';
-import { openOnClick } from '../row-view';
-import { workspaceFolders } from '../workspace';
+import { RowProvider } from '../workbench/row-provider';
+import { openOnClick } from '../workbench/row-view';
+import { workspaceFolders } from '../workbench/workspace';
 import { ExternalProcesses } from './external';
 import { CLICK, itemOf } from './items';
 import { childrenOf, projectsOf, type Node } from './rows';
@@ -15,11 +14,10 @@ import { sessionsOf, tooltipOf } from './tooltips';
 const TOOLTIP_MS = 20_000;
 
 /** The sidebar's tree of projects and their sessions. */
-export function registerTree(context: Context): vscode.Disposable {
-  const { client, mirror } = context;
+export function registerTree(client: Client, mirror: SessionMirror, wasRemoved: () => boolean): vscode.Disposable {
   const rows = new RowProvider(itemOf, childrenOf);
   const showRows = (): void => rows.show(projectsOf([...mirror.sessions.values()], workspaceFolders(), external.list));
-  const external = new ExternalProcesses(context, showRows);
+  const external = new ExternalProcesses(client, showRows);
   // Memory is measured only for the row that the pointer is on.
   const resolveTreeItem = async (item: vscode.TreeItem, node: Node): Promise<vscode.TreeItem> => {
     const ids = sessionsOf(node).flatMap(({ id, live }) => (live ? id : []));
@@ -49,7 +47,7 @@ export function registerTree(context: Context): vscode.Disposable {
     mirror.onChange(refresh),
     vscode.workspace.onDidChangeWorkspaceFolders(refresh),
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('belay.server') && refresh()),
-    view.onDidChangeVisibility(({ visible }) => visible && !wasRemoved(context) && mirror.start()),
+    view.onDidChangeVisibility(({ visible }) => visible && !wasRemoved() && mirror.start()),
   );
 }
 

@@ -90,7 +90,7 @@ export async function openWindow({ trusted = true } = {}) {
     logged.mockRestore();
   });
   const { activate } = await import('../../../src/extension/main');
-  activate({ subscriptions, extensionPath: '', globalState: storage(), workspaceState: storage() });
+  activate({ subscriptions, extension: {}, extensionPath: '', globalState: storage(), workspaceState: storage() });
   await run('belay.showSessions');
   await settled();
 

@@ -1,7 +1,7 @@
 // The menus of package.json, as the editor works them out for a session's row.
 import { expect, test } from 'vitest';
 import { contributes } from '../../../package.json';
-import { APPLIES, traitsOf } from '../../../src/extension/applies';
+import { APPLIES, traitsOf } from '../../../src/extension/sessions/applies';
 import { session } from './sessions';
 
 function holds(clause, traits) {

@@ -38,7 +38,7 @@ test('a window tells the supervisor that it is restricted, and tells it again wh
 test('a request that is not listed as harmless is refused before it is sent', async () => {
   const { supervisor } = await restrictedWindow();
   const { Client } = await import('../../../src/client/client');
-  const { checkRequest } = await import('../../../src/extension/trust');
+  const { checkRequest } = await import('../../../src/extension/workbench/trust');
   const client = new Client({ introduce: () => ({}), checkRequest });
   supervisor.asked.length = 0;
   await expect(client.deliver({ method: 'added/later' }, {})).rejects.toMatchObject({ code: 'untrusted-workspace' });

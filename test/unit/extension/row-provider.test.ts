@@ -1,6 +1,6 @@
 // With the whole tree redrawn at each change, Stop on a busy session's row asked "Which session?".
 import { expect, test } from 'vitest';
-import { RowProvider } from '../../../src/extension/row-provider';
+import { RowProvider } from '../../../src/extension/workbench/row-provider';
 
 test('only what changed is redrawn, and a row that stays keeps its node', () => {
   const provider = new RowProvider(

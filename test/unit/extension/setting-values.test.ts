@@ -1,7 +1,7 @@
 // One odd value in settings.json once kept a window from every session.
 import { expect, test } from 'vitest';
 import { contributes } from '../../../package.json';
-import { isValid, SETTING_NAMES, valueOf } from '../../../src/extension/setting-values';
+import { isValid, SETTING_NAMES, valueOf } from '../../../src/extension/settings/values';
 
 test('the settings and their defaults are those of the manifest', () => {
   const declared = Object.entries(contributes.configuration.properties).map(([key, setting]) => [key, setting.default]);

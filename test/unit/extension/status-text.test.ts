@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { statusText } from '../../../src/extension/status-text';
+import { statusText } from '../../../src/extension/status-bar/text';
 import { session } from './sessions';
 
 const waiting = session({ status: 'needs_input' });

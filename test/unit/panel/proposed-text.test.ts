@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { inputFor, proposedText } from '../../../src/extension/panel/proposed-text';
+import { inputFor, proposedText } from '../../../src/extension/proposals/proposed-text';
 
 const edit = (old_string, new_string, more = {}) => ({ tool: 'Edit', input: { old_string, new_string, ...more } });
 const write = (content) => ({ tool: 'Write', input: { content } });

@@ -1,0 +1,69 @@
+import * as vscode from 'vscode';
+import type { SessionMirror } from '../../client/mirror';
+import { isBridge } from '../../common/kinds';
+import type { SessionView } from '../../protocol/session';
+import { randomHex } from '../../system/files';
+
+/** Pages with a bridge's QR code. Each follows the link when the bridge restarts, and closes when the bridge is gone. */
+export class QrCodes implements vscode.Disposable {
+  private readonly panels = new Map<string, vscode.WebviewPanel>();
+
+  constructor(
+    private readonly mirror: SessionMirror,
+    private readonly extensionUri: vscode.Uri,
+  ) {}
+
+  show(id: string): void {
+    const existing = this.panels.get(id);
+    if (existing) return existing.reveal();
+    const panel = vscode.window.createWebviewPanel('belay.qrCode', 'QR Code', vscode.ViewColumn.Active, {
+      localResourceRoots: [],
+    });
+    panel.iconPath = vscode.Uri.joinPath(this.extensionUri, 'media', 'icon.png');
+    let wasBridge = false;
+    let shown: string | null | undefined;
+    const render = async (): Promise<void> => {
+      const session = this.mirror.sessions.get(id);
+      if (!session || !isBridge(session.kind)) return wasBridge ? void panel.dispose() : undefined;
+      wasBridge = true;
+      if (session.link === shown) return;
+      shown = session.link;
+      const html = await pageOf(session);
+      if (this.panels.get(id) === panel) panel.webview.html = html;
+    };
+    const following = this.mirror.onChange(() => void render());
+    this.panels.set(id, panel);
+    panel.onDidDispose(() => {
+      this.panels.delete(id);
+      following.dispose();
+    });
+    void render();
+  }
+
+  /** A page that was left open would go on showing a link that may have changed. */
+  dispose(): void {
+    for (const panel of this.panels.values()) panel.dispose();
+  }
+}
+
+async function pageOf({ name, link }: SessionView): Promise<string> {
+  const { toString } = await import('qrcode');
+  // Black on white with a quiet zone in every theme: many cameras cannot read an inverted code.
+  const body = link
+    ? `<div role="img" aria-label="QR code of the link">${await toString(link, { type: 'svg', margin: 4 })}</div>
+       <p>Scan it with your phone to open this session in Claude.</p><p><a href="${escape(link)}">${escape(link)}</a></p>`
+    : '<p>The bridge is not connected. Its code comes back here when it is.</p>';
+  const nonce = randomHex(16);
+  return `<!DOCTYPE html><html lang="en"><meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'nonce-${nonce}'">
+    <style nonce="${nonce}">
+      body { text-align: center; padding: 5vh 16px; overflow-wrap: anywhere; }
+      h1 { font-size: 1.3em; font-weight: 600; }
+      svg { width: min(320px, 80vw, 60vh); border-radius: 6px; }
+    </style>
+    <h1>${escape(name)}</h1>${body}</html>`;
+}
+
+function escape(text: string): string {
+  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}

@@ -1,0 +1,38 @@
+// When each command on a session applies. The palette's choice of sessions and a row's menu both come from here.
+import { isInTurn } from '../../common/kinds';
+import type { SessionView } from '../../protocol/session';
+
+type Test = (session: SessionView, startsWithFolder: boolean) => boolean;
+
+const always: Test = () => true;
+const live: Test = (session) => session.live;
+const linked: Test = ({ link }) => link !== null;
+
+export const APPLIES = {
+  open: always,
+  showLog: always,
+  rename: always,
+  forget: always,
+  interrupt: (session) => session.kind !== 'server' && isInTurn(session),
+  stop: ({ live, restartAt }) => live || restartAt !== null,
+  kill: live,
+  resume: ({ live, status }) => !live || status === 'orphan',
+  restart: ({ live, status }) => live && status !== 'orphan',
+  openInClaude: linked,
+  copyLink: linked,
+  showQrCode: linked,
+  startWithFolder: ({ kind }, starts) => kind === 'server' && !starts,
+  dontStartWithFolder: ({ kind }, starts) => kind === 'server' && starts,
+  continueHere: ({ kind }) => kind === 'terminal' || kind === 'interactive',
+  continueInTerminal: ({ kind }) => kind === 'direct' || kind === 'interactive',
+  continueOnPhone: ({ kind }) => kind === 'direct' || kind === 'terminal',
+  cancelMove: ({ movingTo }) => movingTo !== null,
+} satisfies Record<string, Test>;
+
+export type SessionCommand = keyof typeof APPLIES;
+
+/** The words that package.json's menus match on: what the row is, and the commands that apply to it. */
+export function traitsOf(session: SessionView, startsWithFolder: boolean): string {
+  const commands = Object.entries(APPLIES).filter(([, applies]) => applies(session, startsWithFolder));
+  return ['session', session.kind, session.status, ...commands.map(([name]) => name)].join(' ');
+}

@@ -1,0 +1,50 @@
+// Finding the session that a command is meant for.
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import type { SessionMirror } from '../../client/mirror';
+import { BelayError } from '../../protocol/errors';
+import type { SessionView } from '../../protocol/session';
+import { startsWithFolder } from '../settings/settings';
+import { iconOf } from '../tree/items';
+import { describeSession } from '../tree/rows';
+import { command, inform, withoutIcons } from '../workbench/messages';
+import { APPLIES, type SessionCommand } from './applies';
+
+/** A command gets an id from a panel, a node from the tree, and nothing from the palette. */
+type Target = string | { session?: SessionView } | undefined;
+
+/** Registers a command that acts on one session. From the palette it asks which, of those that it applies to. */
+export function sessionCommand(
+  mirror: SessionMirror,
+  name: SessionCommand,
+  act: (session: SessionView) => unknown,
+): vscode.Disposable {
+  const applies = (session: SessionView): boolean => APPLIES[name](session, startsWithFolder(session));
+  return command(`belay.${name}`, async (target: Target) => {
+    const wanted = typeof target === 'string' ? target : target?.session?.id;
+    const sessions = await mirror.list();
+    const session =
+      wanted === undefined ? await pick(sessions.filter(applies)) : sessions.find((other) => other.id === wanted);
+    if (session) await act(session);
+    else if (wanted !== undefined) throw new BelayError(`There is no session ${wanted}. It may have been forgotten.`);
+  });
+}
+
+export async function bridgeOf(mirror: SessionMirror, folder: string): Promise<SessionView | undefined> {
+  return (await mirror.list()).find((session) => session.kind === 'server' && session.folder === folder);
+}
+
+async function pick(sessions: SessionView[]): Promise<SessionView | undefined> {
+  if (sessions.length === 0) {
+    inform('There is no session that this applies to.');
+    return undefined;
+  }
+  const items = sessions.toReversed().map((session) => ({
+    label: withoutIcons(session.name),
+    description: withoutIcons(`${describeSession(session)} · ${basename(session.folder)}`),
+    iconPath: iconOf(session.status),
+    session,
+  }));
+  return (await vscode.window.showQuickPick(items, { placeHolder: 'Which session?', matchOnDescription: true }))
+    ?.session;
+}

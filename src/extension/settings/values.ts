@@ -1,0 +1,42 @@
+// The valid values of each setting. The editor hands over whatever settings.json holds, without checking it.
+import * as z from 'zod/mini';
+import { Settings } from '../../protocol/settings';
+
+const { shape } = Settings;
+const on = z._default(z.boolean(), true);
+/** As in `terminal.integrated.env`, null removes a variable. */
+const Variable = z.nullable(z.pipe(z.union([z.string(), z.number(), z.boolean()]), z.transform(String)));
+
+const SCHEMAS = {
+  claudePath: shape.claudePath,
+  claudeArgs: shape.claudeArgs,
+  environment: z._default(z.record(z.string(), Variable), {}),
+  allowBypassPermissions: shape.allowBypassPermissions,
+  autoResume: shape.autoResume,
+  maskSecrets: shape.maskSecrets,
+  nodePath: z._default(z.string(), ''),
+  'server.spawnMode': shape.serverSpawnMode,
+  'server.capacity': shape.serverCapacity,
+  'server.autoStartFolders': z._default(z.array(z.string()), []),
+  'server.recap': shape.serverRecap,
+  'logs.maxMegabytes': shape.logMaxMegabytes,
+  'storage.keepDays': shape.keepDays,
+  'storage.keepMegabytes': shape.keepMegabytes,
+  sleepAfterMinutes: shape.sleepAfterMinutes,
+  'notify.needsInput': on,
+  'notify.finished': on,
+  'notify.crashed': on,
+};
+
+export type SettingName = keyof typeof SCHEMAS;
+export type SettingValue<Name extends SettingName> = z.output<(typeof SCHEMAS)[Name]>;
+export const SETTING_NAMES = Object.keys(SCHEMAS) as SettingName[];
+
+export function isValid(name: SettingName, written: unknown): boolean {
+  return SCHEMAS[name].safeParse(written).success;
+}
+
+/** What was written, or the default when that is not valid. */
+export function valueOf<Name extends SettingName>(name: Name, written: unknown): SettingValue<Name> {
+  return SCHEMAS[name].parse(isValid(name, written) ? written : undefined) as SettingValue<Name>;
+}

@@ -1,0 +1,31 @@
+// What the tree and the inbox share.
+import * as vscode from 'vscode';
+import { BelayError } from '../../protocol/errors';
+import type { SessionView } from '../../protocol/session';
+import { command } from './messages';
+
+const LOST_ROW = 'The list changed just then, so nothing was done. Try again.';
+
+export function treeItem(fields: Partial<vscode.TreeItem>): vscode.TreeItem {
+  return Object.assign(new vscode.TreeItem(''), fields);
+}
+
+/** Registers a command that only rows offer. The editor loses the row when its list changes at that very moment. */
+export function rowCommand(id: string, handler: (row: never) => unknown): vscode.Disposable {
+  return command(id, (row?: object) => {
+    if (!row) throw new BelayError(LOST_ROW);
+    return handler(row as never);
+  });
+}
+
+/**
+ * Registers the command behind a click on a session's row. It uses the selection, since the editor drops a
+ * command's arguments when it redraws the row.
+ */
+export function openOnClick(click: vscode.Command, view: { selection: readonly object[] }): vscode.Disposable {
+  return command(click.command, () => {
+    const [row] = view.selection as { session?: SessionView }[];
+    if (!row?.session) throw new BelayError(LOST_ROW);
+    return vscode.commands.executeCommand('belay.open', row.session.id);
+  });
+}
