@@ -1,9 +1,8 @@
-import { constants } from 'node:os';
 import type { Command } from 'commander';
+import { constants } from 'node:os';
 import { LEAVE_ALTERNATE_SCREEN, RESET_MODES, TerminalViewer } from '../client/terminal-viewer';
 import { BelayError } from '../protocol/errors';
-import { client, findSession, print, refuseInsideSession } from './context';
-import { sessionCommand, terminalSize } from './lifecycle';
+import { client, findSession, print, refuseInsideSession, sessionCommand, terminalSize } from './context';
 
 /** Ctrl-], also as it arrives once `claude` has turned on one of the two richer keyboard protocols. */
 // eslint-disable-next-line no-control-regex

@@ -3,8 +3,7 @@ import type { Command } from 'commander';
 import { followLog } from '../client/follow';
 import { isBridge } from '../common/kinds';
 import { BelayError } from '../protocol/errors';
-import { client, findSession, print } from './context';
-import { sessionCommand } from './lifecycle';
+import { client, findSession, print, sessionCommand } from './context';
 
 export function addBridgeCommands(program: Command): void {
   sessionCommand(program, 'link', "print a bridge's link and QR code").action(async (prefix: string) => {

@@ -1,15 +1,15 @@
 // What `claude` runs as its hooks. Whatever goes wrong, they print nothing and succeed.
+import type { HookInput } from '@anthropic-ai/claude-agent-sdk';
 import { createHash, randomUUID } from 'node:crypto';
 import { readFileSync, renameSync } from 'node:fs';
 import { json } from 'node:stream/consumers';
-import type { HookInput } from '@anthropic-ai/claude-agent-sdk';
 import { nameFrom } from '../common/text';
 import { editedFileOf } from '../common/tools';
-import { Home } from '../system/state/home';
 import { connect } from '../ipc/sockets';
 import type { HookReport } from '../protocol/hook';
 import { AwaitReply, Post } from '../protocol/keeper';
 import type { ToolInput } from '../protocol/session';
+import { Home } from '../system/state/home';
 
 /** `hook report ADDRESS` or `hook recap FILE`. Returns what to print. */
 export async function runHook([job, target = '']: string[]): Promise<string> {

@@ -1,37 +1,22 @@
 // Commands that start, list and end sessions.
-import { resolve } from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { resolve } from 'node:path';
 import { started } from '../client/waiting';
 import { formatEvents } from '../common/events';
 import { codePointLabel, oneLine, revealInvisible } from '../common/text';
 import { subjectOf } from '../common/tools';
-import { within } from '../system/timing';
 import { BelayError } from '../protocol/errors';
 import { MAX_NAME_LENGTH } from '../protocol/limits';
-import {
-  KINDS,
-  PERMISSION_MODES,
-  type Kind,
-  type PermissionMode,
-  type Prompt,
-  type SessionView,
-} from '../protocol/session';
+import { KINDS, PERMISSION_MODES, type Prompt, type SessionView } from '../protocol/session';
 import * as requests from '../protocol/sessions';
-import { client, findSession, listSessions, print, printJson, warn } from './context';
+import { within } from '../system/timing';
+import { client, findSession, listSessions, print, reporting, sessionCommand, terminalSize, warn } from './context';
 
-/** A `claude` that cannot start says so well within this. One that is only slow is left to get on with it. */
+/** A `claude` that cannot start fails well within this time. For one that is only slow, the command stops waiting. */
 const START_WAIT_MS = 3_000;
 const PROMPT_LINE_LENGTH = 100;
 
-interface NewOptions {
-  kind: Kind;
-  name?: string;
-  permissionMode?: PermissionMode;
-  resume?: string;
-  worktree?: boolean;
-  trust?: boolean;
-  yes?: boolean;
-}
+type NewOptions = Omit<requests.NewSession, 'folder'> & { yes?: boolean };
 
 /** `claudeArgs` is what followed `--`. */
 export function addLifecycleCommands(program: Command, claudeArgs: string[]): void {
@@ -54,15 +39,11 @@ export function addLifecycleCommands(program: Command, claudeArgs: string[]): vo
       await reportFailedStart(id);
     });
 
-  program
-    .command('ls')
-    .description('list the sessions and their open prompts')
-    .option('--json', 'for programs')
-    .action(async ({ json }: { json?: boolean }) => {
-      const sessions = await listSessions();
-      if (json) printJson(sessions);
-      else print(formatSessions(sessions));
-    });
+  reporting(
+    program.command('ls').description('list the sessions and their open prompts'),
+    listSessions,
+    formatSessions,
+  );
 
   for (const [name, description, request] of [
     ['interrupt', 'end the turn', requests.InterruptSession],
@@ -92,21 +73,8 @@ export function addLifecycleCommands(program: Command, claudeArgs: string[]): vo
     },
   );
 
-  sessionCommand(program, 'events', 'show what has happened to a session')
-    .option('--json', 'for programs')
-    .action(async (id: string, { json }: { json?: boolean }) => {
-      const events = await client.deliver(requests.ListEvents, { id });
-      if (json) printJson(events);
-      else print(formatEvents(events));
-    });
-}
-
-export function sessionCommand(program: Command, name: string, description: string): Command {
-  return program.command(name).description(description).argument('<id>', "a session's id, or the start of it");
-}
-
-export function terminalSize(): requests.TerminalSize | undefined {
-  return requests.TerminalSize.safeParse({ columns: process.stdout.columns, rows: process.stdout.rows }).data;
+  const readEvents = (id: string): Promise<requests.SessionEvent[]> => client.deliver(requests.ListEvents, { id });
+  reporting(sessionCommand(program, 'events', 'show what has happened to a session'), readEvents, formatEvents);
 }
 
 function parseName(name: string): string {
@@ -126,13 +94,8 @@ function formatSessions(sessions: SessionView[]): string {
   if (sessions.length === 0) return 'No sessions. Start one with "belay new".\n';
   const header = ['ID', 'KIND', 'STATUS', 'NAME', 'FOLDER'];
   const rows = sessions.map(({ id, kind, status, exitCode, name, cwd }) => {
-    return [
-      id,
-      kind,
-      exitCode === null ? status : `${status} (${exitCode})`,
-      oneLine(name, 40),
-      revealInvisible(cwd).replace(/[\t\n]/g, codePointLabel),
-    ];
+    const state = exitCode === null ? status : `${status} (${exitCode})`;
+    return [id, kind, state, oneLine(name, 40), revealInvisible(cwd).replace(/[\t\n]/g, codePointLabel)];
   });
   const widths = header.map((_, column) => Math.max(...[header, ...rows].map((row) => row[column]?.length ?? 0)));
   const line = (row: string[]): string =>

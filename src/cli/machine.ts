@@ -1,33 +1,28 @@
 // Commands about Belay on this machine, not about one session.
+import type { Command } from 'commander';
 import { existsSync, realpathSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
-import type { Command } from 'commander';
 import { formatFindings, runDoctor } from '../client/doctor';
 import { shutDown, uninstall } from '../client/shut-down';
+import type { Finding } from '../protocol/machine';
 import { replaceFile } from '../system/files';
-import { client, home, print, printJson, refuseInsideSession } from './context';
+import { client, home, print, refuseInsideSession, reporting } from './context';
 
 export function addMachineCommands(program: Command): void {
-  program
-    .command('status')
-    .description('show the supervisor, starting one if need be')
-    .option('--json', 'for programs')
-    .action(async ({ json }: { json?: boolean }) => {
-      const { pid, generation, version } = await client.supervisor();
-      if (json) printJson({ pid, generation, version, home: home.root });
-      else print(`Belay ${version}: supervisor pid ${pid}, generation ${generation}, state in ${home.root}\n`);
-    });
+  reporting(
+    program.command('status').description('show the supervisor, starting one if need be'),
+    () => client.supervisor().then(({ pid, generation, version }) => ({ pid, generation, version, home: home.root })),
+    ({ pid, generation, version }) =>
+      `Belay ${version}: supervisor pid ${pid}, generation ${generation}, state in ${home.root}\n`,
+  );
 
-  program
-    .command('doctor')
-    .description('check the installation; the report is safe to paste')
-    .option('--json', 'for programs')
-    .action(async ({ json }: { json?: boolean }) => {
-      const findings = await runDoctor(client, home, realpathSync.native('.'));
-      if (json) printJson(findings);
-      else print(formatFindings(findings));
-      if (findings.some(({ verdict }) => verdict === 'failure')) process.exitCode = 1;
-    });
+  const diagnose = async (): Promise<Finding[]> => {
+    const findings = await runDoctor(client, home, realpathSync.native('.'));
+    if (findings.some(({ verdict }) => verdict === 'failure')) process.exitCode = 1;
+    return findings;
+  };
+  const doctor = program.command('doctor').description('check the installation; the report is safe to paste');
+  reporting(doctor, diagnose, formatFindings);
 
   program
     .command('shutdown')

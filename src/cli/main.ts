@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 // The `belay` command. Failures exit with 1, and mistakes in its use with 2.
 import { Command, CommanderError } from 'commander';
-import { readBuild } from '../system/state/runtime';
 import { hasCode, messageOf } from '../protocol/errors';
+import { readBuild } from '../system/state/runtime';
 import { addAttachCommand } from './attach';
 import { addBridgeCommands } from './bridges';
 import { warn } from './context';
@@ -42,6 +42,6 @@ async function main(argv: string[]): Promise<number> {
   }
 }
 
-// A reader such as `head` has seen enough.
+// EPIPE only means that a reader such as `head` has stopped reading.
 process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? 0 : 1));
 void main(process.argv.slice(2)).then((code) => process.stdout.write('', () => process.exit(code)));

@@ -2,8 +2,7 @@ import { Option, type Command } from 'commander';
 import { moved } from '../client/waiting';
 import { MOVE_TARGETS, MoveSession, type MoveTarget } from '../protocol/moves';
 import { printLink } from './bridges';
-import { client, findSession, print, warn } from './context';
-import { sessionCommand } from './lifecycle';
+import { client, findSession, print, sessionCommand, warn } from './context';
 
 export function addMoveCommand(program: Command): void {
   sessionCommand(program, 'move', 'hand the conversation to another kind of session, when its turn ends')

@@ -7,8 +7,7 @@ import { subjectOf } from '../common/tools';
 import type { Item, Page, QueuedMessage } from '../protocol/conversation';
 import type { Prompt } from '../protocol/session';
 import { GetSettings } from '../protocol/supervisor';
-import { client, findSession, print, printJson } from './context';
-import { sessionCommand } from './lifecycle';
+import { client, findSession, print, printJson, sessionCommand } from './context';
 
 interface Entry {
   role: 'user' | 'assistant' | 'tool' | 'notice';
@@ -41,7 +40,9 @@ async function show(prefix: string, { json, follow }: { json?: boolean; follow?:
         ...(details?.queue ?? []).map(queued),
       ];
       if (json) return printJson(entries);
-      return print([...entries.map((entry) => `${heading(entry)}${entry.text}\n\n`), ...prompts.map(inFull)].join(''));
+      return print(
+        [...entries.map((entry) => `${heading(entry)}${entry.text}\n\n`), ...prompts.map(formatPrompt)].join(''),
+      );
     }
     const touched = snapshot
       ? items.keys()
@@ -58,8 +59,8 @@ function olderNotice({ older, turns }: Page): Item[] {
   return older ? [{ kind: 'notice', level: 'info', id: 'older', at: 0, text }] : [];
 }
 
-/** All that "belay allow" would allow, unmasked. */
-function inFull({ id, tool, input }: Prompt): string {
+/** The whole input that "belay allow" would approve, unmasked. */
+function formatPrompt({ id, tool, input }: Prompt): string {
   const fields = Object.entries(input).map(
     ([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value, undefined, 2)}\n`,
   );

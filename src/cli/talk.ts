@@ -1,12 +1,11 @@
 // Commands that send to a session and answer its prompts.
-import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
+import { randomUUID } from 'node:crypto';
 import { checkMessageSize } from '../common/messages';
 import { SendMessage } from '../protocol/direct';
 import { BelayError } from '../protocol/errors';
 import { AnswerPrompt, type Answer } from '../protocol/sessions';
-import { client, findSession, refuseInsideSession } from './context';
-import { sessionCommand } from './lifecycle';
+import { client, findSession, refuseInsideSession, sessionCommand } from './context';
 
 const PROMPT_HELP = 'its id, or the start of it; needed only when several are open';
 
@@ -16,11 +15,8 @@ export function addTalkCommands(program: Command): void {
     // A message may start with a dash.
     .passThroughOptions()
     .action(async (id: string, text: string) => {
-      await client.deliver(SendMessage, {
-        id,
-        messageId: randomUUID(),
-        text: text === '-' ? await readMessage() : text,
-      });
+      if (text === '-') text = await readMessage();
+      await client.deliver(SendMessage, { id, messageId: randomUUID(), text });
     });
 
   sessionCommand(program, 'allow', 'allow what a prompt asks')

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { liveClaim } from '../system/state/generations';
-import { pause } from '../system/timing';
 import { BelayError, hasCode } from '../protocol/errors';
 import type { Request } from '../protocol/request';
 import { Hello, type SupervisorInfo } from '../protocol/supervisor';
+import { liveClaim } from '../system/state/generations';
+import { pause } from '../system/timing';
 import { connectToSupervisor, type ClientOptions, type Connection } from './connect';
 import { withKnownValues } from './known-values';
 
@@ -11,7 +11,7 @@ import { withKnownValues } from './known-values';
 const DELIVERY_ATTEMPTS = 8;
 const RETRY_MS = 100;
 
-/** A client's way to whichever supervisor is current. The first call finds or starts one; nothing happens before. */
+/** Sends requests to whichever supervisor is current. Nothing happens until the first call finds or starts one. */
 export class Client {
   private connection: Promise<Connection> | undefined;
   private closed = false;
@@ -61,7 +61,7 @@ export class Client {
     return (await this.connect()).supervisor;
   }
 
-  /** Looks without starting one. */
+  /** Whether a supervisor is running. This does not start one. */
   async hasSupervisor(): Promise<boolean> {
     return (await liveClaim(this.options.home)) !== undefined;
   }
@@ -87,7 +87,7 @@ export class Client {
   }
 
   /** For when the user asks for something: the next call may install Belay, even if it was removed. */
-  startAfresh(): void {
+  allowReinstall(): void {
     if (!this.connection) this.wasConnected = false;
   }
 

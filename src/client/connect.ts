@@ -1,19 +1,19 @@
 // Finds the supervisor, or starts one, or replaces one that is old or hung.
 import { once } from 'node:events';
-import { readText } from '../system/files';
-import { forkSupervisor } from '../system/fork';
-import { liveClaim, type SupervisorClaim } from '../system/state/generations';
-import type { Home } from '../system/state/home';
 import type { Link } from '../ipc/link';
-import { isAlive, signalProcess } from '../system/processes';
-import { compareBuilds } from '../system/state/runtime';
 import { connect } from '../ipc/sockets';
-import { pollFor, withDeadline } from '../system/timing';
 import { BelayError, hasCode, messageOf } from '../protocol/errors';
 import { SUPERVISOR_SILENCE_MS } from '../protocol/limits';
 import { Hello, Shutdown, type Build, type Introduction, type SupervisorInfo } from '../protocol/supervisor';
+import { readText } from '../system/files';
+import { forkSupervisor } from '../system/fork';
+import { isAlive, signalProcess } from '../system/processes';
+import { liveClaim, type SupervisorClaim } from '../system/state/generations';
+import type { Home } from '../system/state/home';
+import { compareBuilds } from '../system/state/runtime';
+import { pollFor, withDeadline } from '../system/timing';
 import { currentCgroupPlan, LEAVE_CGROUP } from './cgroup';
-import { silenceError, watchOver } from './heartbeat';
+import { heartbeat, silenceError } from './heartbeat';
 import { install, type Installation } from './install';
 
 const RETRY_MS = 10;
@@ -39,14 +39,14 @@ export async function connectToSupervisor(options: ClientOptions): Promise<Conne
   for (let starts = 0; starts < MAX_STARTS; starts++) {
     const claim = await liveClaim(home);
     if (!claim) await startSupervisor(home);
-    const connection = await reach(options, claim ?? (await liveClaim(home)), build);
+    const connection = await connectToClaim(options, claim ?? (await liveClaim(home)), build);
     if (connection) return connection;
   }
   throw new BelayError(`Belay's supervisor keeps ending as it starts. Its log is ${home.supervisorLog}.`);
 }
 
 /** Undefined when the claim's owner ends before it is reached. */
-async function reach(
+async function connectToClaim(
   options: ClientOptions,
   claim: SupervisorClaim | undefined,
   newest: Build,
@@ -54,16 +54,20 @@ async function reach(
   if (!claim) return undefined;
   let connection: Connection | undefined;
   const settled = await pollFor(SUPERVISOR_SILENCE_MS, RETRY_MS, async () => {
-    connection = await greet(options, claim, newest);
+    connection = await sayHello(options, claim, newest);
     return connection !== undefined || !(await isAlive(claim.process));
   });
-  if (connection) watchOver(connection.link, claim).catch(console.error);
+  if (connection) heartbeat(connection.link, claim).catch(console.error);
   if (settled) return connection;
   await signalProcess(claim.process, 'SIGKILL');
   throw silenceError(claim);
 }
 
-async function greet(options: ClientOptions, claim: SupervisorClaim, newest: Build): Promise<Connection | undefined> {
+async function sayHello(
+  options: ClientOptions,
+  claim: SupervisorClaim,
+  newest: Build,
+): Promise<Connection | undefined> {
   const outdated = compareBuilds(claim.build, newest) < 0;
   let link: Link | undefined;
   try {
@@ -72,7 +76,7 @@ async function greet(options: ClientOptions, claim: SupervisorClaim, newest: Bui
     if (!outdated) return { link, supervisor };
     await link.call(Shutdown, {});
   } catch (error) {
-    // What an older one cannot cope with, such as a newer database, is no answer for this client. It exits by itself.
+    // An older supervisor's errors are ignored: it may fail on a newer database, and then exits by itself.
     if (!outdated && !hasCode(error, 'link-lost', 'deadline')) {
       link?.close();
       throw error;
@@ -82,7 +86,7 @@ async function greet(options: ClientOptions, claim: SupervisorClaim, newest: Bui
   return undefined;
 }
 
-/** Settles when some candidate has won, or ours has ended. Throws what ours said if it refused to start. */
+/** Settles when some supervisor is elected, or ours has exited. Throws its last error if it failed to start. */
 async function startSupervisor(home: Home, leave = currentCgroupPlan().is === 'leave'): Promise<void> {
   const starter = forkSupervisor(home, leave ? LEAVE_CGROUP : undefined);
   const failure = await withDeadline(once(starter, 'exit'), STARTER_MS, 'it hangs').then(

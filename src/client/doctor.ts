@@ -1,16 +1,16 @@
-// Checks an installation. What can be checked without a supervisor is, since that may be the fault.
+// Checks an installation. It checks what it can without the supervisor, which may be what is broken.
 import { execFile } from 'node:child_process';
 import { statfsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { promisify } from 'node:util';
 import { findingOf } from '../common/findings';
 import { redact } from '../common/redact';
+import { CALL_DEADLINE_MS, MAX_JOURNAL_BYTES, MIB } from '../protocol/limits';
+import { Diagnose, type Finding } from '../protocol/machine';
+import { WatchSessions } from '../protocol/sessions';
+import { readText } from '../system/files';
 import type { Home } from '../system/state/home';
 import { findNode } from '../system/state/runtime';
-import { readText } from '../system/files';
-import { Diagnose, type Finding } from '../protocol/machine';
-import { CALL_DEADLINE_MS, MAX_JOURNAL_BYTES, MIB } from '../protocol/limits';
-import { WatchSessions } from '../protocol/sessions';
 import { currentCgroupPlan, type CgroupPlan } from './cgroup';
 import type { Client } from './client';
 
@@ -18,7 +18,7 @@ const OLDEST_NODE = 20;
 
 export interface Machine {
   platform: NodeJS.Platform;
-  /** That Belay's background processes run on. */
+  /** The Node that Belay's background processes run on. */
   node: string;
   cgroup: CgroupPlan;
   wsl: boolean;

@@ -5,7 +5,7 @@ import type { Client } from './client';
 /**
  * A conversation's snapshot and then its changes, across supervisors. The next update is asked for only when the
  * last has been taken, so a slow consumer gets larger batches or a new snapshot, never a backlog.
- * Throws when the session is gone or no supervisor can be had.
+ * Throws when the session is gone or no supervisor can be reached.
  */
 export async function* followConversation(
   client: Client,

@@ -1,16 +1,16 @@
 // Tells a hung supervisor from a slow call: only the first leaves a ping unanswered.
-import type { SupervisorClaim } from '../system/state/generations';
 import type { Link } from '../ipc/link';
-import { signalProcess } from '../system/processes';
-import { pause } from '../system/timing';
 import { BelayError, hasCode } from '../protocol/errors';
 import { POLL_MS, SUPERVISOR_SILENCE_MS } from '../protocol/limits';
 import { Ping } from '../protocol/supervisor';
+import { signalProcess } from '../system/processes';
+import type { SupervisorClaim } from '../system/state/generations';
+import { pause } from '../system/timing';
 
 /** Pings for as long as the link is open. A supervisor that stays silent is ended, and the calls in flight say so. */
-export async function watchOver(link: Link, claim: SupervisorClaim): Promise<void> {
+export async function heartbeat(link: Link, claim: SupervisorClaim): Promise<void> {
   while (!link.closed) {
-    // A refusal is an answer too.
+    // Any error but the deadline shows that the supervisor is not hung.
     const silent = await link.call(Ping, {}).catch((error: unknown) => hasCode(error, 'deadline'));
     if (silent) {
       link.lossReason = silenceError(claim);

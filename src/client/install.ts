@@ -12,6 +12,7 @@ import {
   statSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { BelayError, hasCode } from '../protocol/errors';
 import {
   draftOf,
   ifRoom,
@@ -30,7 +31,6 @@ import {
   runtimeFolder,
   type Runtime,
 } from '../system/state/runtime';
-import { BelayError, hasCode } from '../protocol/errors';
 
 /** What only the editor loads. */
 const EDITOR_ONLY = /^(extension\.js|webview)/;
@@ -50,8 +50,8 @@ export function install({ home, bundles, nodePath }: Installation): Runtime {
   const newest = ifRoom(() => publishIfNewer(home, bundles)) ?? listRuntimes(home).at(-1);
   if (!newest) throw new BelayError(`There is no room for Belay in ${home.root}. Free some disk space.`, 'disk-full');
   const node = chooseNode(home, nodePath);
-  update(nodeRecordPath(home), node, PRIVATE_FILE);
-  update(
+  writeIfChanged(nodeRecordPath(home), node, PRIVATE_FILE);
+  writeIfChanged(
     home.launcher,
     launcherScript(process.platform, home.root, node, join(newest.folder, 'cli.js')),
     PRIVATE_FOLDER,
@@ -71,7 +71,7 @@ function publishIfNewer(home: Home, bundles: string): Runtime {
   const draft = draftOf(folder);
   try {
     cpSync(bundles, draft, { recursive: true, filter: (path) => path === bundles || isNeededHere(path) });
-    seal(draft);
+    secureAndSync(draft);
     renameSync(draft, folder);
   } catch (error) {
     // Another client published the same build first.
@@ -87,8 +87,8 @@ function isNeededHere(path: string): boolean {
   return !EDITOR_ONLY.test(basename(path));
 }
 
-/** Makes a copy private, and whole after a power cut. node-pty's macOS helper gets back a run bit that it may have lost. */
-function seal(folder: string): void {
+/** Makes the copy private and syncs it to disk. node-pty's macOS helper gets its execute bit back, in case it was lost. */
+function secureAndSync(folder: string): void {
   for (const name of ['.', ...readdirSync(folder, { recursive: true, encoding: 'utf8' })]) {
     const path = join(folder, name);
     const isFolder = statSync(path).isDirectory();
@@ -112,7 +112,7 @@ function chooseNode(home: Home, nodePath: string | undefined): string {
   return choices.find((path) => path && existsSync(path)) ?? process.execPath;
 }
 
-function update(path: string, text: string, mode: number): void {
+function writeIfChanged(path: string, text: string, mode: number): void {
   if (readText(path) === text) return;
   ifRoom(() => {
     makePrivateFolder(dirname(path));

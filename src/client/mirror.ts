@@ -1,9 +1,9 @@
 import { Emitter } from '../common/emitter';
-import { pause, within } from '../system/timing';
 import { BelayError, hasCode, messageOf } from '../protocol/errors';
 import { POLL_MS } from '../protocol/limits';
 import type { SessionView } from '../protocol/session';
 import { WatchSessions, type SessionUpdate } from '../protocol/sessions';
+import { pause, within } from '../system/timing';
 import { isOutage, type Client } from './client';
 
 /** Keeps a supervisor that dies at once from being restarted in a tight loop. */
@@ -14,7 +14,7 @@ const LOOK_FOR_SUCCESSOR_MS = 1_000;
 
 export type LinkState =
   | { is: 'off' | 'connecting' | 'connected' | 'reconnecting' }
-  /** No supervisor could be had. The next `start` tries again. */
+  /** No supervisor could be reached or started. The next `start` tries again. */
   | { is: 'failed'; error: string };
 
 /** A live copy of the supervisor's list of sessions, which keeps its last state while the supervisor is away. */
@@ -33,7 +33,7 @@ export class SessionMirror {
   start(): void {
     if (this.state.is !== 'off' && this.state.is !== 'failed') return;
     this.enter({ is: 'connecting' });
-    this.client.startAfresh();
+    this.client.allowReinstall();
     this.mirror().catch((error: unknown) => {
       const removed = hasCode(error, 'removed');
       if (removed) this.sessions.clear();
@@ -55,7 +55,7 @@ export class SessionMirror {
     return session;
   }
 
-  /** A hung supervisor's successor is started by the next action, which may be another window's or a keeper's. */
+  /** After a hung supervisor was killed, another window or a keeper may start the next one. This polls for it. */
   private async joinSuccessor(): Promise<void> {
     for (const failed = this.state; this.state === failed;) {
       await pause(LOOK_FOR_SUCCESSOR_MS, undefined, { ref: false });

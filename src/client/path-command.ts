@@ -2,9 +2,9 @@
 import { lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { BelayError } from '../protocol/errors';
 import { ifExists, readText, replaceFile } from '../system/files';
 import type { Home } from '../system/state/home';
-import { BelayError } from '../protocol/errors';
 import { cmdLiteral, shellQuote } from './install';
 
 const MARK = 'Written by "Install belay Command".';

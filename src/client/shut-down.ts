@@ -1,14 +1,14 @@
 import { existsSync, lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ifExists, listFolder } from '../system/files';
-import { liveClaim } from '../system/state/generations';
-import type { Home } from '../system/state/home';
-import { isAlive } from '../system/processes';
-import { pollFor } from '../system/timing';
 import { BelayError } from '../protocol/errors';
 import { CALL_DEADLINE_MS } from '../protocol/limits';
 import { StopSession, WatchSessions } from '../protocol/sessions';
 import { Shutdown } from '../protocol/supervisor';
+import { ifExists, listFolder } from '../system/files';
+import { isAlive } from '../system/processes';
+import { liveClaim } from '../system/state/generations';
+import type { Home } from '../system/state/home';
+import { pollFor } from '../system/timing';
 import { isOutage, type Client } from './client';
 import { removePathCommand } from './path-command';
 
@@ -35,7 +35,7 @@ export async function stopAllSessions(client: Client): Promise<void> {
 
 /** Stops everything and removes Belay's programs. Its records go only with `deleteState`, and transcripts never. */
 export async function uninstall(client: Client, home: Home, deleteState: boolean): Promise<void> {
-  // It refuses a folder that is not Belay's.
+  // This throws for a folder that is not Belay's.
   if (existsSync(home.root)) home.prepare();
   if (home.hasSessions() || (await liveClaim(home))) await stopAllSessions(client);
   // With the launcher gone, open windows do not start the supervisor again.

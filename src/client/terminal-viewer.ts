@@ -1,6 +1,6 @@
-import { randomHex } from '../system/files';
 import type { TerminalSize } from '../protocol/sessions';
 import { DetachTerminal, ResizeTerminal, TypeInTerminal, WatchTerminal } from '../protocol/terminal';
+import { randomHex } from '../system/files';
 import type { Client } from './client';
 
 /** Turns off all that a full-screen program may have turned on, and shows the cursor. */
@@ -37,10 +37,7 @@ export class TerminalViewer {
     }
   }
 
-  /**
-   * Keys that were on their way when a link dropped are lost, since typing them twice would be worse. So they need no
-   * answer, which would only get in the way of their echo.
-   */
+  /** Keys in flight when a link drops are lost, since typing them twice would be worse. So no answer is needed. */
   type(keys: string): void {
     this.client.tell(TypeInTerminal, { ...this.ref, keys });
   }
@@ -56,11 +53,11 @@ export class TerminalViewer {
   }
 
   private get ref(): { id: string; viewer: string; size: TerminalSize } {
-    const within = (value: number, least: number): number => Math.min(Math.max(value, least), 1000);
+    const clamp = (value: number, least: number): number => Math.min(Math.max(value, least), 1000);
     return {
       id: this.id,
       viewer: this.viewer,
-      size: { columns: within(this.size.columns, 2), rows: within(this.size.rows, 1) },
+      size: { columns: clamp(this.size.columns, 2), rows: clamp(this.size.rows, 1) },
     };
   }
 }

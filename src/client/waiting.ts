@@ -1,6 +1,6 @@
+import { BelayError } from '../protocol/errors';
 import type { SessionView } from '../protocol/session';
 import { WatchSessions } from '../protocol/sessions';
-import { BelayError } from '../protocol/errors';
 import { isOutage, type Client } from './client';
 
 /** Waits, across supervisors, until the session passes the check. */
@@ -29,7 +29,7 @@ export async function sessionWhen(
   }
 }
 
-/** The session once it is of use, or has turned out not to be. A terminal that has said nothing may still fail. */
+/** Waits until the session has started or failed. A terminal that has reported nothing yet may still fail. */
 export function started(client: Client, id: string): Promise<SessionView> {
   return sessionWhen(
     client,
@@ -38,7 +38,7 @@ export function started(client: Client, id: string): Promise<SessionView> {
   );
 }
 
-/** The session once its move is over. Throws when it has not arrived. */
+/** Waits until the session's move is over. Throws when it failed or was cancelled. */
 export async function moved(client: Client, id: string, to: SessionView['kind']): Promise<SessionView> {
   const session = await sessionWhen(client, id, ({ movingTo }) => movingTo === null);
   if (session.moveError) throw new BelayError(session.moveError);

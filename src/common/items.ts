@@ -9,10 +9,7 @@ export function itemsOf(list: Iterable<Item>): Items {
 
 /** Applies one change. A changed item is a new object, so that a view can tell it by identity. */
 export function applyChange(items: Items, change: Change): void {
-  if (change.op === 'put') {
-    items.set(change.item.id, change.item);
-    return;
-  }
+  if (change.op === 'put') return void items.set(change.item.id, change.item);
   const item = items.get(change.id);
   if (change.op === 'remove') items.delete(change.id);
   else if (change.op === 'result' && item?.kind === 'tool') items.set(item.id, { ...item, result: change.result });
@@ -21,14 +18,14 @@ export function applyChange(items: Items, change: Change): void {
   }
 }
 
-/** Items by the subagent call that they belong to. One whose call is not among them counts as belonging to none. */
+/** Items by the subagent call that they belong to. If that call is not loaded, they count as top-level. */
 export function byParent(items: Items): Map<string | undefined, Item[]> {
-  const families = new Map<string | undefined, Item[]>();
+  const children = new Map<string | undefined, Item[]>();
   for (const item of items.values()) {
     const parent = item.parent !== undefined && items.has(item.parent) ? item.parent : undefined;
-    const family = families.get(parent);
-    if (family) family.push(item);
-    else families.set(parent, [item]);
+    const siblings = children.get(parent);
+    if (siblings) siblings.push(item);
+    else children.set(parent, [item]);
   }
-  return families;
+  return children;
 }

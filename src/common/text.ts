@@ -16,12 +16,12 @@ export function nameFrom(message: string): string | null {
 /** Controls other than tab and line feed, and characters that hide or reorder text. */
 export const INVISIBLE = /(?![\t\n ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}]/gu;
 
-/** Spells out what the eye would miss, for text that the user is asked to approve. */
+/** Spells out invisible characters, for text that the user is asked to approve. */
 export function revealInvisible(text: string): string {
   return text.replace(INVISIBLE, codePointLabel);
 }
 
-/** Spells out only what a terminal would obey, and leaves emoji and the marks of other scripts whole. */
+/** Spells out only control characters, which a terminal would obey. Emoji and combining marks stay. */
 export function revealControls(text: string): string {
   return text.replaceAll('\r\n', '\n').replace(/(?![\t\n])\p{Cc}/gu, codePointLabel);
 }

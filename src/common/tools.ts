@@ -12,7 +12,7 @@ export function subjectOf(input: ToolInput): string {
   return subject ?? JSON.stringify(input);
 }
 
-/** A file that was read stays as it is; anything else may be meant for a terminal. */
+/** Strips terminal escapes from a tool's result, unless it is the content of a file. */
 export function readableResult(tool: string, text: string): string {
   return tool === 'Read' ? text : plainOutput(text);
 }
