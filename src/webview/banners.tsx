@@ -1,4 +1,4 @@
-// What stands between the conversation and the message box: whatever is in the way, and work in the background.
+// The banners above the message box: problems with the session or the connection, and background tasks.
 import type { ComponentChildren, VNode } from 'preact';
 import { StopTask } from '../protocol/direct';
 import type { Facts } from '../protocol/panel';
@@ -18,7 +18,7 @@ export function Banners({ facts: { session, link, linkError, trusted } }: { fact
   const failed = useStore(failure);
   const unreadable = useSelected(conversation, ({ error }) => error);
   const tasks = useSelected(details, ({ backgroundTasks }) => backgroundTasks);
-  // All the others would be out of date, and their buttons dead.
+  // Every other banner would be out of date, and its buttons would not work.
   if (useStore(disconnected)) {
     return (
       <div class="banners" aria-live="polite">

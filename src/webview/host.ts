@@ -19,7 +19,7 @@ export function call<Params extends { id: string }, Result>(
   { method }: Request<Params, Result>,
   params: Omit<Params, 'id'>,
 ): Promise<Result> {
-  // Random, so that a late answer to this page's predecessor matches nothing.
+  // Random, so that a late answer to a call from before the page reloaded matches nothing.
   const id = crypto.randomUUID();
   vscode.postMessage({ call: id, method, params });
   return new Promise((resolve, reject) => pending.set(id, { resolve, reject }));

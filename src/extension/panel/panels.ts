@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { SessionMirror } from '../../client/mirror';
-import { Emitter } from '../../common/emitter';
+import { Emitter, type Disposable } from '../../common/emitter';
 import type { PageState } from '../../protocol/panel';
 import { Panel, type Routes } from './panel';
 import type { UnsentStore } from './unsent';
@@ -11,7 +11,7 @@ const VIEW_TYPE = 'belay.session';
 export class Panels {
   /** By session id, the one used last at the end. */
   private readonly panels = new Map<string, Panel>();
-  readonly subscriptions: vscode.Disposable[];
+  readonly subscriptions: Disposable[];
 
   private readonly visibilityChanged = new Emitter();
   readonly onDidChangeVisibility = this.visibilityChanged.on;

@@ -3,30 +3,9 @@ import * as vscode from 'vscode';
 import type { Client } from '../../client/client';
 import type { SessionMirror } from '../../client/mirror';
 import { ReadOlder, WatchConversation } from '../../protocol/conversation';
-import {
-  GetCatalog,
-  GetContextUsage,
-  InterruptAndWithdraw,
-  SendMessage,
-  StopTask,
-  SuggestFiles,
-  WithdrawMessage,
-} from '../../protocol/direct';
+import * as direct from '../../protocol/direct';
 import { BelayError } from '../../protocol/errors';
-import {
-  CopyText,
-  KeepUnsent,
-  OfferRewind,
-  OpenFile,
-  OpenProposal,
-  OpenText,
-  PageReady,
-  PickModel,
-  Ping,
-  PreviewProposal,
-  RunAction,
-  type Action,
-} from '../../protocol/panel';
+import * as page from '../../protocol/panel';
 import type { Request } from '../../protocol/request';
 import { AnswerPrompt, ResumeSession } from '../../protocol/sessions';
 import type { Proposals } from '../proposals/proposals';
@@ -51,33 +30,33 @@ export function createRoutes(
 
   return new Map([
     passOn(ReadOlder),
-    passOn(GetCatalog),
-    passOn(GetContextUsage),
-    passOn(SuggestFiles),
-    passOn(WithdrawMessage),
-    passOn(InterruptAndWithdraw),
-    passOn(StopTask),
+    passOn(direct.GetCatalog),
+    passOn(direct.GetContextUsage),
+    passOn(direct.SuggestFiles),
+    passOn(direct.WithdrawMessage),
+    passOn(direct.InterruptAndWithdraw),
+    passOn(direct.StopTask),
     passOn(ResumeSession),
-    route(PageReady, ({ id }, panel) => {
+    route(page.PageReady, ({ id }, panel) => {
       panel.onPageReady();
       return unsent.get(id);
     }),
-    route(Ping, () => null),
-    route(KeepUnsent, (params) => unsent.keep(params.id, params.unsent)),
+    route(page.Ping, () => null),
+    route(page.KeepUnsent, (params) => unsent.keep(params.id, params.unsent)),
     route(WatchConversation, async (params, panel) => {
       await panel.whenVisible();
       return client.deliver(WatchConversation, params);
     }),
-    route(SendMessage, (params) => client.deliver(SendMessage, params)),
+    route(direct.SendMessage, (params) => client.deliver(direct.SendMessage, params)),
     route(AnswerPrompt, (params) => proposals.answer(params)),
-    route(PreviewProposal, (ref) => proposals.preview(ref)),
-    route(OpenProposal, (ref, panel) => proposals.open(ref, columnBeside(panel))),
-    route(OpenFile, ({ id, ...place }, panel) => openFile(mirror.get(id).cwd, place, columnBeside(panel))),
-    route(OpenText, ({ title, text }, panel) => documents.show(title, text, columnBeside(panel))),
-    route(CopyText, ({ text }) => vscode.env.clipboard.writeText(text)),
-    route(OfferRewind, ({ id, messageId }) => offerRewind(client, mirror.get(id), messageId)),
-    route(PickModel, ({ id, current }) => pickModel(client, id, current)),
-    route(RunAction, async ({ id, action }) => {
+    route(page.PreviewProposal, (ref) => proposals.preview(ref)),
+    route(page.OpenProposal, (ref, panel) => proposals.open(ref, columnBeside(panel))),
+    route(page.OpenFile, ({ id, ...place }, panel) => openFile(mirror.get(id).cwd, place, columnBeside(panel))),
+    route(page.OpenText, ({ title, text }, panel) => documents.show(title, text, columnBeside(panel))),
+    route(page.CopyText, ({ text }) => vscode.env.clipboard.writeText(text)),
+    route(page.OfferRewind, ({ id, messageId }) => offerRewind(client, mirror.get(id), messageId)),
+    route(page.PickModel, ({ id, current }) => pickModel(client, id, current)),
+    route(page.RunAction, async ({ id, action }) => {
       // The result is dropped, since what a command returns may not be serialisable.
       await runAction(client, mirror, id, action);
     }),
@@ -96,7 +75,7 @@ function route<Params, Result>(
   return [request.method, serve];
 }
 
-function runAction(client: Client, mirror: SessionMirror, id: string, action: Action): unknown {
+function runAction(client: Client, mirror: SessionMirror, id: string, action: page.Action): unknown {
   const { executeCommand } = vscode.commands;
   switch (action) {
     case 'resume':

@@ -3,7 +3,7 @@ import { basename, resolve } from 'node:path';
 import * as vscode from 'vscode';
 import type { Client } from '../../client/client';
 import type { SessionMirror } from '../../client/mirror';
-import { Emitter, nextEvent } from '../../common/emitter';
+import { Emitter, nextEvent, type Disposable } from '../../common/emitter';
 import { BelayError, hasCode } from '../../protocol/errors';
 import type { ProposalPreview } from '../../protocol/panel';
 import type { ParamsOf } from '../../protocol/request';
@@ -39,7 +39,7 @@ export class Proposals {
   private readonly filesChanged = new Emitter<vscode.Uri[]>();
   private readonly changed = new Emitter<ProposalRef>();
   readonly onDidChange = this.changed.on;
-  readonly subscriptions: vscode.Disposable[];
+  readonly subscriptions: Disposable[];
 
   constructor(
     private readonly client: Client,

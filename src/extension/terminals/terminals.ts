@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Client } from '../../client/client';
 import type { SessionMirror } from '../../client/mirror';
-import { Emitter } from '../../common/emitter';
+import { Emitter, type Disposable } from '../../common/emitter';
 import { hasTerminal } from '../../common/kinds';
 import type { SessionView } from '../../protocol/session';
 import { Tab } from './tab';
@@ -20,7 +20,7 @@ export class Terminals {
   private toReopen: SavedTab[];
   private readonly visibilityChanged = new Emitter();
   readonly onDidChangeVisibility = this.visibilityChanged.on;
-  readonly subscriptions: vscode.Disposable[];
+  readonly subscriptions: Disposable[];
 
   constructor(
     private readonly client: Client,

@@ -1,42 +1,21 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { GetCatalog, SuggestFiles, type Catalog } from '../../protocol/direct';
-import { messageOf } from '../../protocol/errors';
-import { call } from '../host';
-import { commandCompletions, fileCompletion, type Completion, type Trigger } from './trigger';
+import { offerFor, type Offer } from './offers';
+import { type Completion, type Trigger } from './trigger';
 
 export const LIST_ID = 'completions';
 export const optionId = (index: number): string => `completion-${index}`;
 
-interface Offer {
-  completions: Completion[];
-  /** What they are for. Those for an earlier word stay on show until the next arrive, and cannot be taken. */
-  word?: string;
-  error?: string;
-}
-
-const NOTHING: Offer = { completions: [] };
-
+/** The completions of an earlier word stay on show until the next arrive. They are not `isCurrent`, and cannot be taken. */
 export function useCompletions(trigger: Trigger | undefined): Offer & { isCurrent: boolean } {
-  const [offer, setOffer] = useState(NOTHING);
+  const [offer, setOffer] = useState<Offer & { word?: string }>({ completions: [] });
   const word = trigger && trigger.sign + trigger.query;
-  /** Asked for once for each command that is typed, and not at each of its keys. */
-  const catalog = useRef<Promise<Catalog>>(undefined);
-  const completionsFor = async ({ sign, query }: Trigger): Promise<Completion[]> => {
-    if (sign === '@') return (await call(SuggestFiles, { query })).map(fileCompletion);
-    return commandCompletions((await (catalog.current ??= call(GetCatalog, {}))).commands, query);
-  };
   useEffect(() => {
-    if (!trigger || offer.error) catalog.current = undefined;
-    if (!trigger) return setOffer(NOTHING);
     let current = true;
-    completionsFor(trigger).then(
-      (completions) => current && setOffer({ completions, word }),
-      (error: unknown) => current && setOffer({ completions: [], word, error: messageOf(error) }),
-    );
+    void offerFor(trigger).then((next) => current && setOffer({ ...next, word }));
     return () => void (current = false);
   }, [word]);
-  return { ...(trigger ? offer : NOTHING), isCurrent: offer.word === word };
+  return { ...(trigger ? offer : { completions: [] }), isCurrent: offer.word === word };
 }
 
 interface Props {

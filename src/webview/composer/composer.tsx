@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
+import { isInTurn } from '../../common/kinds';
 import type { SessionView } from '../../protocol/session';
-import { attempt, failure, isInTurn } from '../state/session';
+import { attempt, failure } from '../state/session';
 import { useStore } from '../state/store';
 import { draft, interrupt, sendDraft } from '../state/unsent';
 import { focusMessageBox, jumpToLatest } from '../state/view';

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { conversation, details } from '../state/conversation';
 import { attempt } from '../state/session';
-import { useSelected } from '../state/store';
+import { useEvent, useSelected } from '../state/store';
 import { draft } from '../state/unsent';
 import { focusMessageBox } from '../state/view';
 import { isComposing } from '../ui/text';
@@ -124,11 +124,12 @@ export function MessageBox({ placeholder, onSend, onEscape }: Props): VNode {
   );
 }
 
-/** Takes the keyboard when the panel gets it with nothing else chosen, and never from another part of the window. */
+/** Focuses the box when the panel is focused with nothing in it chosen. It never takes the focus from elsewhere. */
 function useFocus(box: { current: HTMLTextAreaElement | null }): void {
+  const focus = (): void => box.current?.focus();
+  useEvent(focusMessageBox.on, focus);
   useEffect(() => {
     let pressing = false;
-    const focus = (): void => box.current?.focus();
     const focusIfIdle = (): void => {
       if (!pressing && document.hasFocus() && document.activeElement === document.body) focus();
     };
@@ -137,12 +138,8 @@ function useFocus(box: { current: HTMLTextAreaElement | null }): void {
     window.addEventListener('pointerdown', () => (pressing = true), { signal });
     window.addEventListener('pointerup', () => (pressing = false), { signal });
     window.addEventListener('focus', focusIfIdle, { signal });
-    const listener = focusMessageBox.on(focus);
     focusIfIdle();
-    return () => {
-      listening.abort();
-      listener.dispose();
-    };
+    return () => listening.abort();
   }, []);
 }
 

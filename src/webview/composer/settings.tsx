@@ -1,12 +1,11 @@
 // The message box's toolbar: what the session runs with, and what it has used.
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { modeLabel } from '../../common/labels';
 import { GetContextUsage } from '../../protocol/direct';
 import { PickModel } from '../../protocol/panel';
-import type { Request } from '../../protocol/request';
 import type { SessionView } from '../../protocol/session';
 import { call } from '../host';
-import { modeLabel } from '../prompts/suggestions';
 import { details } from '../state/conversation';
 import { act, attempt } from '../state/session';
 import { useSelected } from '../state/store';
@@ -44,8 +43,13 @@ function Picker(props: { name: string; value: string; risky?: boolean; onClick: 
 
 export function Usage({ session }: { session: SessionView }): VNode {
   const model = useSelected(details, (now) => now.model);
-  const { status, costUsd, conversationId } = session;
-  const usage = useAnswer(GetContextUsage, session, [status === 'idle', costUsd, conversationId, model].join());
+  const { live, status, costUsd, conversationId } = session;
+  const [usage, setUsage] = useState<{ tokens: number; maxTokens: number }>();
+  const ready = live && status !== 'starting';
+  useEffect(() => {
+    // It is only a figure to glance at, so on a failure the last one stays.
+    if (ready) call(GetContextUsage, {}).then(setUsage, console.warn);
+  }, [ready, status === 'idle', costUsd, conversationId, model]);
   return (
     <>
       {usage && usage.maxTokens > 0 && <ContextMeter {...usage} />}
@@ -77,18 +81,4 @@ function ContextMeter({ tokens, maxTokens }: { tokens: number; maxTokens: number
       <span>{percent}%</span>
     </span>
   );
-}
-
-/** Asks the running `claude` whenever `occasion` changes. These are only figures to glance at: the last one stays. */
-function useAnswer<Result>(
-  request: Request<{ id: string }, Result>,
-  { live, status }: SessionView,
-  occasion: unknown,
-): Result | undefined {
-  const [answer, setAnswer] = useState<Result>();
-  const ready = live && status !== 'starting';
-  useEffect(() => {
-    if (ready) call(request, {}).then(setAnswer, console.warn);
-  }, [ready, occasion]);
-  return answer;
 }

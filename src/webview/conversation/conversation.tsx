@@ -5,7 +5,7 @@ import { hostEvents } from '../host';
 import { PromptCard } from '../prompts/prompt-card';
 import { conversation, loadOlder } from '../state/conversation';
 import { attempt } from '../state/session';
-import { useStore } from '../state/store';
+import { useEvent, useStore } from '../state/store';
 import { focusMessageBox, jumpToLatest, unfolded } from '../state/view';
 import { Button, Icon } from '../ui/controls';
 import { FindBar } from './find-bar';
@@ -42,7 +42,7 @@ export function Conversation({ session }: { session: SessionView }): VNode {
     requestAnimationFrame(() => viewport.release());
   };
 
-  // The button goes, and would take the keyboard with it.
+  // The button disappears when pressed, so the focus must move elsewhere.
   const jump = (): void => {
     viewport.follow();
     focusMessageBox.fire();
@@ -104,19 +104,14 @@ function useViewport(content: { current: HTMLElement | null }): Viewport {
   useEffect(() => {
     const observer = new ResizeObserver(viewport.onResize);
     for (const element of [viewport.scroller.current, content.current]) if (element) observer.observe(element);
-    const listeners = [
-      jumpToLatest.on(viewport.follow),
-      hostEvents.on(({ type }) => type === 'focusPrompt' && focusPrompt(viewport)),
-    ];
-    return () => {
-      observer.disconnect();
-      for (const listener of listeners) listener.dispose();
-    };
+    return () => observer.disconnect();
   }, []);
+  useEvent(jumpToLatest.on, viewport.follow);
+  useEvent(hostEvents.on, ({ type }) => type === 'focusPrompt' && focusPrompt(viewport));
   return viewport;
 }
 
-/** Gives the keyboard to the oldest prompt's first field or, if it has none above it, to its main button. */
+/** Focuses the oldest prompt's first field or its main button, whichever comes first. */
 function focusPrompt(viewport: Viewport): void {
   viewport.follow();
   requestAnimationFrame(() =>

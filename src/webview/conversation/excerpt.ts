@@ -4,14 +4,14 @@ const FOLDED = { lines: 12, length: 1_500 };
 /** As much as lays out without a stall. An editor shows the rest. */
 const UNFOLDED = { lines: 1_000, length: 50_000 };
 
-/** What is shown of a text: its start, or what Find is at. */
+/** What is shown of a text: its start, or the part with Find's current match. */
 export function excerptOf(whole: string, unfolded: boolean, sought?: Sought): { text: string; isPartial: boolean } {
   const all = whole.trimEnd();
   const match = sought && indexesOf(all, sought.query)[sought.nth];
   const limit = unfolded || match !== undefined ? UNFOLDED : FOLDED;
   const from = (start: number): string => {
     const slice = all.slice(start, start + limit.length);
-    // A word that is cut may be a secret that the mask would no longer know, or half a character.
+    // Cut between words: the mask would not recognise half a secret, and a character could be split.
     const words = start + slice.length < all.length ? slice.replace(/\s\S{1,200}$/, '') : slice;
     return words.split('\n', limit.lines).join('\n');
   };

@@ -3,7 +3,7 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/ho
 import { hostEvents } from '../host';
 import { conversation, loadOlder } from '../state/conversation';
 import { attempt } from '../state/session';
-import { useSelected, useStore } from '../state/store';
+import { useEvent, useSelected, useStore } from '../state/store';
 import { focusMessageBox, found, setUnfolded } from '../state/view';
 import { IconButton } from '../ui/controls';
 import { isComposing } from '../ui/text';
@@ -13,10 +13,7 @@ import { countIn, textsOf } from './search';
 export function FindBar({ rows }: { rows: Row[] }): VNode | null {
   /** Counts the requests to find, since each one takes the keyboard back; 0 while closed. */
   const [opened, setOpened] = useState(0);
-  useEffect(() => {
-    const listener = hostEvents.on(({ type }) => type === 'find' && setOpened((count) => count + 1));
-    return () => listener.dispose();
-  }, []);
+  useEvent(hostEvents.on, ({ type }) => type === 'find' && setOpened((count) => count + 1));
   const close = (): void => {
     setOpened(0);
     found.set(null);
@@ -29,7 +26,7 @@ function OpenFindBar({ rows, opened, onClose }: { rows: Row[]; opened: number; o
   const input = useRef<HTMLInputElement>(null);
   const [query, setQuery] = useState('');
   /** A step back is waiting for an earlier page that has a match. */
-  const [digging, setDigging] = useState(false);
+  const [searchingOlder, setSearchingOlder] = useState(false);
   const older = useSelected(conversation, (now) => now.older);
   const current = useStore(found);
   const matches = useMatches(rows, query);
@@ -41,9 +38,9 @@ function OpenFindBar({ rows, opened, onClose }: { rows: Row[]; opened: number; o
     found.set(match ? { query, key: match.row.key, nth: match.nth } : null);
   };
   const back = (): void => {
-    const dig = position <= 0 && older !== null && query !== '';
-    setDigging(dig);
-    if (dig) attempt(loadOlder());
+    const needsOlder = position <= 0 && older !== null && query !== '';
+    setSearchingOlder(needsOlder);
+    if (needsOlder) attempt(loadOlder());
     else goTo(Math.max(position, 0) - 1);
   };
 
@@ -52,11 +49,11 @@ function OpenFindBar({ rows, opened, onClose }: { rows: Row[]; opened: number; o
     input.current?.select();
   }, [opened]);
   useLayoutEffect(() => {
-    setDigging(false);
+    setSearchingOlder(false);
     goTo(-1);
   }, [query]);
   useEffect(() => {
-    if (digging) back();
+    if (searchingOlder) back();
   }, [older]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -77,7 +74,7 @@ function OpenFindBar({ rows, opened, onClose }: { rows: Row[]; opened: number; o
         placeholder="Find"
         onInput={(event) => setQuery(event.currentTarget.value)}
       />
-      <span role="status">{digging ? 'Searching…' : query && count}</span>
+      <span role="status">{searchingOlder ? 'Searching…' : query && count}</span>
       <IconButton icon="arrow-up" label="Earlier match (Enter)" onClick={back} />
       <IconButton icon="arrow-down" label="Later match (Shift+Enter)" onClick={() => goTo(position + 1)} />
       <IconButton icon="close" label="Close (Escape)" onClick={onClose} />

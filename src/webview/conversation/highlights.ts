@@ -4,7 +4,7 @@ import { found, type Found } from '../state/view';
 import { indexesOf } from './search';
 import type { Viewport } from './viewport';
 
-/** Scrolls to the match that Find is at, and marks the matches in its row without touching the row's elements. */
+/** Scrolls to Find's current match, and marks the matches in its row without touching the row's elements. */
 export function useHighlights(viewport: Viewport): void {
   const match = useStore(found);
   const revealed = useRef<Found>(null);

@@ -4,10 +4,8 @@ import { revealControls } from '../../common/text';
 import { KIB, MIB } from '../../protocol/limits';
 import { OpenText } from '../../protocol/panel';
 import { call } from '../host';
-import { splitAtLocations } from '../markdown/links';
 import { attempt } from '../state/session';
-import { Button, CopyButton, FileLink } from '../ui/controls';
-import { GrowingText } from '../ui/text';
+import { Button, CopyButton, withFileLinks } from '../ui/controls';
 import { excerptOf } from './excerpt';
 import type { Sought } from './search';
 
@@ -26,16 +24,12 @@ export function Output({ text, title, look = 'code', mask, sought }: Props): VNo
   const excerpt = useMemo(() => excerptOf(text, unfolded, sought), [text, unfolded, sought]);
   const pieces = useMemo(() => {
     const plain = revealControls(excerpt.text);
-    return splitAtLocations(mask?.(plain) ?? plain);
+    return withFileLinks(mask?.(plain) ?? plain);
   }, [excerpt.text, mask]);
   const openAll = (): void => attempt(call(OpenText, { title, text: mask?.(text) ?? text }));
   return (
     <div class={`output ${look}`}>
-      <div class="content">
-        {pieces.map((piece) =>
-          piece.location ? <FileLink to={piece.location}>{piece.text}</FileLink> : <GrowingText text={piece.text} />,
-        )}
-      </div>
+      <div class="content">{pieces}</div>
       {(excerpt.isPartial || unfolded) && (
         <div class="fold">
           <Button look="link" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>

@@ -9,7 +9,7 @@ import { conversation } from '../state/conversation';
 import { attempt, useMask } from '../state/session';
 import { useSelected } from '../state/store';
 import { found } from '../state/view';
-import { CopyButton, Icon, IconButton, Images, Remedy } from '../ui/controls';
+import { CopyButton, Icon, IconButton, Images, Remedy, TaskIcon } from '../ui/controls';
 import { Fold } from './fold';
 import { Output } from './output';
 import type { Row } from './rows';
@@ -100,11 +100,6 @@ function UserMessage({ item, sought }: { item: Extract<Item, { kind: 'user' }>; 
   );
 }
 
-const MARKS = new Map([
-  ['completed', { name: 'pass-filled', label: 'Done' }],
-  ['in_progress', { name: 'circle-large-filled', label: 'In progress' }],
-]);
-
 function Checklist({ todos }: { todos: Todo[] }): VNode {
   const done = todos.filter(({ status }) => status === 'completed').length;
   return (
@@ -115,7 +110,7 @@ function Checklist({ todos }: { todos: Todo[] }): VNode {
       <ul aria-label="To-dos">
         {todos.map(({ text, status }) => (
           <li data-status={status}>
-            <Icon {...(MARKS.get(status) ?? { name: 'circle-large', label: 'To do' })} />
+            <TaskIcon status={status} />
             <span>{text}</span>
           </li>
         ))}

@@ -2,9 +2,7 @@
 import { byParent, type Items } from '../../common/items';
 import type { Item } from '../../protocol/conversation';
 import { PART_LENGTH, partsOf, type Part } from '../markdown/parts';
-import { todosAfter, type Todo } from './todos';
-
-export type ToolItem = Extract<Item, { kind: 'tool' }>;
+import { todosAfter, type Todo, type ToolItem } from './todos';
 
 export interface Row {
   key: string;
@@ -28,11 +26,11 @@ export class Layout {
 
   /** A subagent's work follows its call, however the two were interleaved with other work. */
   rowsOf(items: Items): Row[] {
-    const families = byParent(items);
+    const children = byParent(items);
     const rows: Row[] = [];
-    const addFamily = (parents: string[]): void => {
+    const addChildren = (parents: string[]): void => {
       let todos = NO_TODOS;
-      for (const item of families.get(parents.at(-1)) ?? []) {
+      for (const item of children.get(parents.at(-1)) ?? []) {
         if (item.kind !== 'tool') {
           rows.push(...this.textRows(item, parents));
           continue;
@@ -41,12 +39,12 @@ export class Layout {
         // Of several changes in a row, only the outcome is worth reading.
         if (list && rows.at(-1)?.todos === todos && rows.at(-1)?.parents === parents) rows.pop();
         todos = list ?? todos;
-        const steps = families.get(item.id)?.filter(({ kind }) => kind === 'tool').length;
+        const steps = children.get(item.id)?.filter(({ kind }) => kind === 'tool').length;
         rows.push({ key: item.id, item, parents, todos: list, steps });
-        if (steps !== undefined) addFamily([...parents, item.id]);
+        if (steps !== undefined) addChildren([...parents, item.id]);
       }
     };
-    addFamily([]);
+    addChildren([]);
     return rows;
   }
 

@@ -1,11 +1,12 @@
-// What stands after the last row: Claude at work, and the messages that wait for it.
+// What is shown after the last row: the activity indicator, and messages that Claude has not read yet.
 import type { ComponentChildren, VNode } from 'preact';
+import { isInTurn } from '../../common/kinds';
 import { oneLine } from '../../common/text';
 import type { QueuedMessage } from '../../protocol/conversation';
 import type { SessionView } from '../../protocol/session';
 import { disconnected } from '../state/connection';
 import { conversation, details } from '../state/conversation';
-import { act, attempt, isInTurn } from '../state/session';
+import { act, attempt } from '../state/session';
 import { useSelected, useStore } from '../state/store';
 import { outbox, retry, takeBack, withdraw } from '../state/unsent';
 import { focusMessageBox } from '../state/view';

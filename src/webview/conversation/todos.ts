@@ -1,6 +1,8 @@
 // Claude keeps its to-do list with TodoWrite, which gives the whole list, or with TaskCreate and TaskUpdate.
 import * as z from 'zod/mini';
-import type { ToolItem } from './rows';
+import type { Item } from '../../protocol/conversation';
+
+export type ToolItem = Extract<Item, { kind: 'tool' }>;
 
 export interface Todo {
   id?: string;

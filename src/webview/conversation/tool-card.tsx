@@ -1,18 +1,20 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { isInTurn } from '../../common/kinds';
 import { oneLine, plural, revealInvisible } from '../../common/text';
 import { OpenFile } from '../../protocol/panel';
 import { call } from '../host';
 import { Markdown } from '../markdown/markdown';
-import { attempt, facts, isInTurn, shortPath, useMask } from '../state/session';
+import { attempt, facts, shortPath, useMask } from '../state/session';
 import { useSelected } from '../state/store';
 import { Icon, IconButton, Images } from '../ui/controls';
 import { Diff } from '../ui/diff';
 import { diffLines } from '../ui/diff-lines';
 import { Fold } from './fold';
 import { Output } from './output';
-import type { Row, ToolItem } from './rows';
+import type { Row } from './rows';
 import { countIn, textsOf, type Sought } from './search';
+import type { ToolItem } from './todos';
 import { previewOf, shownInputOf, shownResultOf, summaryOf, wasChangedByUser } from './tool-summary';
 
 /** More than the widest panel shows on one line. */
@@ -83,7 +85,7 @@ function Body({ row, item, sought }: Props): VNode {
   );
   const { result } = item;
   const output = useMemo(() => shownResultOf(item.name, result), [result]);
-  // That an edit went through says nothing that its diff does not.
+  // The result of a successful edit adds nothing to its diff.
   const showsResult = result?.text && (result.isError || input.is !== 'diff' || sought);
   return (
     <>

@@ -35,7 +35,7 @@ export class Viewport {
   /** A row, and how far below the top of the view it must be after the next render. */
   private anchor: { key: string; offset: number } | undefined;
   /** Each prompt is shown from its start only once, so that the reader can go on to its end. */
-  private readonly introduced = new WeakSet<Element>();
+  private readonly shownFromStart = new WeakSet<Element>();
   private heldFor: Element | undefined;
 
   constructor(private readonly owner: Owner) {}
@@ -51,7 +51,7 @@ export class Viewport {
   /** The rows to render. */
   select(rows: Row[]): Row[] {
     // A scroll that has not raised its event yet must not be undone by this render.
-    this.noticeLeaving();
+    this.stopIfScrolledUp();
     this.topBeforeRender = this.scroller.current?.scrollTop ?? 0;
     if (!this.following) this.anchor ??= this.topRow();
     this.rows = rows;
@@ -64,7 +64,7 @@ export class Viewport {
   }
 
   readonly onResize = (): void => {
-    if (this.noticeLeaving()) this.owner.render();
+    if (this.stopIfScrolledUp()) this.owner.render();
     if (this.following) this.settle();
     else if (this.heldFor) this.release();
   };
@@ -83,13 +83,13 @@ export class Viewport {
     this.anchor = undefined;
     // Only the reader's own movement counts in the next scroll event.
     this.lastTop = scroller.scrollTop - (this.following ? 0 : this.topBeforeRender - this.lastTop);
-    this.introducePrompt(scroller);
+    this.showTallPrompt(scroller);
   };
 
   readonly onScroll = (): void => {
     const top = this.scroller.current?.scrollTop ?? 0;
     const moved = top - this.lastTop;
-    if (this.noticeLeaving()) this.owner.render();
+    if (this.stopIfScrolledUp()) this.owner.render();
     this.lastTop = top;
     if (this.following) return;
     if (moved < 0 && top < SLIDE_MARGIN_PX) {
@@ -142,22 +142,24 @@ export class Viewport {
   }
 
   /** Stops at the start of a prompt that is taller than the view, and follows again once that has been answered. */
-  private introducePrompt(scroller: HTMLElement): void {
+  private showTallPrompt(scroller: HTMLElement): void {
     if (this.heldFor?.isConnected === false) {
       this.heldFor = undefined;
       this.release();
     }
     const prompts = this.following ? Array.from(scroller.querySelectorAll<HTMLElement>('.prompt')) : [];
-    const tall = prompts.find((prompt) => !this.introduced.has(prompt) && prompt.offsetHeight > scroller.clientHeight);
+    const tall = prompts.find(
+      (prompt) => !this.shownFromStart.has(prompt) && prompt.offsetHeight > scroller.clientHeight,
+    );
     if (!tall) return;
-    this.introduced.add((this.heldFor = tall));
+    this.shownFromStart.add((this.heldFor = tall));
     this.hold();
     scroller.scrollTop += this.offsetOf(tall) - ABOVE_PROMPT_PX;
     this.lastTop = scroller.scrollTop;
     this.owner.render();
   }
 
-  private noticeLeaving(): boolean {
+  private stopIfScrolledUp(): boolean {
     const top = this.scroller.current?.scrollTop ?? 0;
     const leaves = this.following && top < this.lastTop && this.distanceToBottom() > BOTTOM_SLACK_PX;
     if (leaves) this.following = false;

@@ -2,16 +2,11 @@
 import type { Token } from 'markdown-it';
 import { h, type ComponentChildren, type VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { FileLink, Icon } from '../ui/controls';
+import { FileLink, Icon, TaskIcon, withFileLinks } from '../ui/controls';
 import { GrowingText } from '../ui/text';
 import { CodeBlock } from './code-block';
-import { isWebAddress, locationInCode, locationInLink, splitAtLocations } from './links';
+import { isWebAddress, locationInCode, locationInLink } from './links';
 import { parser } from './parser';
-
-const TASK_MARKS = new Map([
-  ['open', { name: 'circle-large', label: 'To do' }],
-  ['done', { name: 'pass-filled', label: 'Done' }],
-]);
 
 interface Props {
   text: string;
@@ -59,10 +54,10 @@ function element(token: Token, children: ComponentChildren[]): ComponentChildren
     case 'ordered_list_open':
       return <ol start={Number(attribute('start') || 1)}>{children}</ol>;
     case 'list_item_open': {
-      const mark = TASK_MARKS.get(attribute('task'));
+      const task = attribute('task');
       return (
-        <li class={mark && 'task'}>
-          {mark && <Icon {...mark} />}
+        <li class={task ? 'task' : undefined}>
+          {task && <TaskIcon status={task === 'done' ? 'completed' : task} />}
           {children}
         </li>
       );
@@ -110,9 +105,7 @@ function leaf(token: Token, options: Options): ComponentChildren {
     case 'hr':
       return <hr />;
     default:
-      return (options.inLink ? [{ text }] : splitAtLocations(text)).map((piece) =>
-        piece.location ? <FileLink to={piece.location}>{piece.text}</FileLink> : <GrowingText text={piece.text} />,
-      );
+      return options.inLink ? <GrowingText text={text} /> : withFileLinks(text);
   }
 }
 

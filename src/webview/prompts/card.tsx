@@ -13,7 +13,7 @@ import { focusMessageBox } from '../state/view';
 import { Icon } from '../ui/controls';
 import { Revealed } from '../ui/text';
 
-/** An approval has no room for words, so a `note` goes with it as a message. */
+/** An approval cannot carry text, so a `note` is sent with it as a message. */
 export type Respond = (answer: Answer, note?: string) => void;
 
 interface Props {
@@ -85,7 +85,7 @@ export function Card({ prompt, icon, title, children }: Props): VNode {
   );
 }
 
-/** What the subagent that asks was started for. */
+/** The description of the subagent that is asking, if one is. */
 function agentOf({ toolUseId = '' }: Prompt, items: Items): string | undefined {
   const parent = items.get(items.get(toolUseId)?.parent ?? '');
   return parent?.kind === 'tool' ? stringIn(parent.input, 'description') : undefined;

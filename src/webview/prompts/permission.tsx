@@ -32,7 +32,7 @@ export function PermissionCard({ prompt }: { prompt: Prompt }): VNode {
   );
 }
 
-/** Every field, whole. A command and what Claude says of it go without their names. */
+/** Shows every field in full. A command and its description are shown without their field names. */
 function Input({ input, isCommand }: { input: ToolInput; isCommand: boolean }): VNode {
   const [command, description] = isCommand ? [stringIn(input, 'command'), stringIn(input, 'description')] : [];
   const isShown = (name: string): boolean =>

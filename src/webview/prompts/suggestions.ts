@@ -1,5 +1,5 @@
-import { MODE_LABELS } from '../../common/labels';
-import type { PermissionMode, PermissionUpdate } from '../../protocol/session';
+import { modeLabel } from '../../common/labels';
+import type { PermissionUpdate } from '../../protocol/session';
 
 const PLACES = new Map([
   ['session', 'For this session only; nothing is saved'],
@@ -12,10 +12,6 @@ const PLACES = new Map([
 /** What accepting one of `claude`'s suggestions changes, and where that is kept. */
 export function describeSuggestion(update: PermissionUpdate): { what: string; where: string } {
   return { what: effectOf(update), where: PLACES.get(update.destination) ?? `Saved in ${update.destination}` };
-}
-
-export function modeLabel(mode: string): string {
-  return Object.hasOwn(MODE_LABELS, mode) ? MODE_LABELS[mode as PermissionMode].label : mode;
 }
 
 function effectOf(update: PermissionUpdate): string {

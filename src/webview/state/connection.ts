@@ -1,11 +1,11 @@
-// A page outlives the extension host that made it, and VS Code neither says so nor connects it to the next one.
+// When the extension host restarts, VS Code leaves the page open but cut off, and does not tell it. So the page pings.
 import { Ping } from '../../protocol/panel';
 import { call } from '../host';
 import { Store } from './store';
 
 /** Silence is counted in ticks, so that a laptop's sleep is only one of them. */
 const TICK_MS = 2_000;
-/** Longer than a poll of the conversation, so a page that is following one never needs to ask. */
+/** Longer than a poll of the conversation, so a page that is following one never needs to ping. */
 const PING_AT_TICK = 4;
 const LOST_AT_TICK = 6;
 

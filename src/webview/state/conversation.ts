@@ -1,3 +1,4 @@
+import { nextEvent } from '../../common/emitter';
 import { applyChange, itemsOf, type Items } from '../../common/items';
 import {
   ReadOlder,
@@ -32,7 +33,7 @@ export async function follow(): Promise<never> {
   for (let cursor: string | undefined; ;) {
     const { session, link } = facts.value;
     if (!session || link === 'failed') {
-      await nextFacts();
+      await nextEvent(facts.onChange);
       continue;
     }
     try {
@@ -57,9 +58,9 @@ function apply({ snapshot, changes, details: latest }: ConversationUpdate): void
 /** A snapshot holds only the newest turns. Earlier ones that are loaded stay, since the reader may be among them. */
 function withEarlier(snapshot: Page): Pick<Conversation, 'items' | 'older'> {
   const loaded = [...conversation.value.items.values()];
-  const joint = snapshot.older === null ? -1 : loaded.findIndex(({ id }) => id === snapshot.items[0]?.id);
-  if (joint <= 0) return { items: itemsOf(snapshot.items), older: snapshot.older };
-  return { items: itemsOf([...loaded.slice(0, joint), ...snapshot.items]), older: conversation.value.older };
+  const overlap = snapshot.older === null ? -1 : loaded.findIndex(({ id }) => id === snapshot.items[0]?.id);
+  if (overlap <= 0) return { items: itemsOf(snapshot.items), older: snapshot.older };
+  return { items: itemsOf([...loaded.slice(0, overlap), ...snapshot.items]), older: conversation.value.older };
 }
 
 let loading: Promise<void> | undefined;
@@ -81,13 +82,4 @@ async function readOlder(): Promise<void> {
 
 function pause(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
-}
-
-function nextFacts(): Promise<void> {
-  return new Promise((resolve) => {
-    const listener = facts.onChange(() => {
-      listener.dispose();
-      resolve();
-    });
-  });
 }

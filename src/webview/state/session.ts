@@ -1,7 +1,7 @@
 import { maskSecrets } from '../../common/redact';
+import { withoutFolder } from '../../common/text';
 import { messageOf } from '../../protocol/errors';
 import { RunAction, type Action, type Facts } from '../../protocol/panel';
-import type { SessionView } from '../../protocol/session';
 import { call } from '../host';
 import { Store, useSelected } from './store';
 
@@ -20,19 +20,14 @@ export function act(action: Action): void {
   attempt(call(RunAction, { action }));
 }
 
-export function isInTurn(session: SessionView | undefined): boolean {
-  return session?.status === 'working' || session?.status === 'needs_input';
-}
+const unmasked = (text: string): string => text;
 
-const asItIs = (text: string): string => text;
-
-/** What replies and tool results pass through on their way to the screen. */
+/** The function that masks secrets in replies and tool results, if that setting is on. */
 export function useMask(): (text: string) => string {
-  return useSelected(facts, (now) => (now.maskSecrets ? maskSecrets : asItIs));
+  return useSelected(facts, (now) => (now.maskSecrets ? maskSecrets : unmasked));
 }
 
 /** A path inside the session's folder, without that folder. */
 export function shortPath(path: string): string {
-  const cwd = facts.value.session?.cwd;
-  return cwd && path.startsWith(cwd) && /[\\/]/.test(path.charAt(cwd.length)) ? path.slice(cwd.length + 1) : path;
+  return withoutFolder(path, facts.value.session?.cwd);
 }

@@ -1,5 +1,5 @@
-import { useLayoutEffect, useState } from 'preact/hooks';
-import { Emitter } from '../../common/emitter';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import { Emitter, type Disposable } from '../../common/emitter';
 
 /** A value that components can watch. */
 export class Store<Value> {
@@ -38,4 +38,15 @@ export function useSelected<Value, Part>(store: Store<Value>, select: (value: Va
 
 export function useStore<Value>(store: Store<Value>): Value {
   return useSelected(store, (value) => value);
+}
+
+/** Listens to an event while the component is mounted, with the listener of its first render. */
+export function useEvent<Value>(
+  on: (listener: (value: Value) => void) => Disposable,
+  listener: (value: Value) => unknown,
+): void {
+  useEffect(() => {
+    const listening = on(listener);
+    return () => listening.dispose();
+  }, []);
 }

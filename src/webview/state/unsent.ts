@@ -12,7 +12,7 @@ import { Store, useSelected } from './store';
 const SAVE_WITH_IMAGES_MS = 500;
 
 const EMPTY: Draft = { text: '', images: [] };
-/** What the window had not stored when this tab's last page ended, and so the newer of the two. */
+/** Left by this tab's previous page if the window had not stored it yet. It is newer than the window's copy. */
 const unstored = vscode.getState()?.unsent;
 
 export const draft = new Store<Draft>(unstored?.draft ?? EMPTY);
@@ -71,7 +71,7 @@ export function send(content: Draft): Promise<void> {
 
 /** Sends it under the same id, so it arrives once even if the first try did get through. */
 export function retry(message: Outgoing): void {
-  mark(message, undefined);
+  setError(message, undefined);
   deliver(message, { resume: true });
 }
 
@@ -108,10 +108,10 @@ function deliver(message: Outgoing, { resume = false } = {}): void {
       await call(SendMessage, { messageId: message.id, text: message.text, images: message.images });
       drop(message);
     })
-    .catch((error: unknown) => mark(message, messageOf(error)));
+    .catch((error: unknown) => setError(message, messageOf(error)));
 }
 
-function mark({ id }: Outgoing, error: string | undefined): void {
+function setError({ id }: Outgoing, error: string | undefined): void {
   outbox.set(outbox.value.map((message) => (message.id === id ? { ...message, error } : message)));
 }
 

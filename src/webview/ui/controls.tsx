@@ -4,7 +4,9 @@ import type { Image } from '../../protocol/conversation';
 import type { ErrorCode } from '../../protocol/errors';
 import { CopyText, OpenFile, type Action, type FileLocation } from '../../protocol/panel';
 import { call } from '../host';
+import { splitAtLocations } from '../markdown/links';
 import { act, attempt } from '../state/session';
+import { GrowingText } from './text';
 
 /** Long enough to be noticed. */
 const COPIED_MS = 1_500;
@@ -12,6 +14,12 @@ const COPIED_MS = 1_500;
 export function Icon({ name, spin, label }: { name: string; spin?: boolean; label?: string }): VNode {
   const meaning = label ? ({ role: 'img', 'aria-label': label, title: label } as const) : { 'aria-hidden': true };
   return <span class={`codicon codicon-${name}${spin ? ' spin' : ''}`} {...meaning} />;
+}
+
+export function TaskIcon({ status }: { status: string }): VNode {
+  if (status === 'completed') return <Icon name="pass-filled" label="Done" />;
+  if (status === 'in_progress') return <Icon name="circle-large-filled" label="In progress" />;
+  return <Icon name="circle-large" label="To do" />;
 }
 
 type ButtonProps = ButtonHTMLAttributes;
@@ -55,12 +63,19 @@ export function FileLink({ to, children }: { to: FileLocation; children: Compone
   );
 }
 
+/** Plain text in which each `path:line` is a link. */
+export function withFileLinks(plain: string): VNode[] {
+  return splitAtLocations(plain).map(({ text, location }) =>
+    location ? <FileLink to={location}>{text}</FileLink> : <GrowingText text={text} />,
+  );
+}
+
 const REMEDIES: Partial<Record<ErrorCode, [label: string, action: Action]>> = {
   'signed-out': ['Sign In', 'signIn'],
   'claude-missing': ['Set Path to claude', 'locateClaude'],
 };
 
-/** The button that mends an error, if there is one. */
+/** The button that fixes an error, if there is one. */
 export function Remedy({ code }: { code: ErrorCode | null | undefined }): VNode | null {
   const remedy = code && REMEDIES[code];
   return remedy ? <Button onClick={() => act(remedy[1])}>{remedy[0]}</Button> : null;

@@ -15,7 +15,7 @@ export function GrowingText({ text }: { text: string }): VNode {
 
 const AROUND_INVISIBLE = new RegExp(`(${INVISIBLE.source})`, 'u');
 
-/** Text that the user is asked to approve, with what the eye would miss spelled out. */
+/** Text that the user is asked to approve, with invisible characters spelled out. */
 export function Revealed({ text }: { text: string }): VNode {
   return (
     <>

@@ -34,8 +34,10 @@ export function fakeSupervisor(answers = {}) {
   return {
     asked,
     paramsOf: (request) => asked.filter(({ method }) => method === request.method).map(({ params }) => params),
+    /** Replaces the list of sessions. */
     publish(...changed) {
-      update = { ...update, revision: update.revision + 1, changed };
+      const removed = update.changed.map(({ id }) => id).filter((id) => !changed.some((kept) => kept.id === id));
+      update = { ...update, revision: update.revision + 1, changed, removed };
       for (const answer of polls.splice(0)) answer();
     },
   };

@@ -32,7 +32,7 @@ export async function openWindow({ trusted = true } = {}) {
           ? event(name).event
           : (members[name] ?? (name.startsWith?.('register') ? () => new Disposable() : undefined)),
     });
-  const widget = (members) => api(Object.assign(members, { show() {}, hide() {}, reveal() {}, dispose() {} }));
+  const widget = (members) => api(Object.assign(members, { show() {}, hide() {}, reveal() {}, dispose: vi.fn() }));
   const storage = () => ({ get: (_, fallback) => fallback, update() {}, keys: () => [] });
   const record = (list) => async (shown) => void list.push(shown);
 
@@ -76,9 +76,10 @@ export async function openWindow({ trusted = true } = {}) {
           await settled();
           return posted.findLast(({ call }) => call === method);
         };
-        seen.pages.push({ ask });
         const webview = { asWebviewUri: String, onDidReceiveMessage: received.event, postMessage: record(posted) };
-        return widget({ visible: true, webview });
+        const view = { visible: true, webview };
+        seen.pages.push({ ask, posted, view });
+        return widget(view);
       },
     }),
   }));
