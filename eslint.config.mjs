@@ -2,6 +2,7 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import ts from 'typescript-eslint';
+import { noImportCycles } from './scripts/no-import-cycles.mjs';
 
 /** The folders of `src` that each folder may import. docs/architecture.md says why. */
 const mayImport = {
@@ -43,6 +44,17 @@ const platformsApart = {
   },
 };
 
+const noCycles = {
+  files: ['src/**/*.{ts,tsx}'],
+  plugins: { belay: { rules: { 'no-import-cycles': noImportCycles } } },
+  rules: { 'belay/no-import-cycles': 'error' },
+};
+
+const forbid = (files, selector, message) => ({
+  files,
+  rules: { 'no-restricted-syntax': ['error', { selector, message }] },
+});
+
 export default defineConfig(
   { ignores: ['dist', 'test-results'] },
   js.configs.recommended,
@@ -51,7 +63,13 @@ export default defineConfig(
   {
     files: ['src/**/*.{ts,tsx}'],
     extends: [ts.configs.strictTypeChecked],
-    languageOptions: { parserOptions: { projectService: true } },
+    // Two programs that are built once. The project service would add one for src/protocol, and update them per file.
+    languageOptions: {
+      parserOptions: {
+        project: ['src/tsconfig.json', 'src/webview/tsconfig.json'],
+        tsconfigRootDir: import.meta.dirname,
+      },
+    },
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-confusing-void-expression': 'off',
@@ -62,4 +80,16 @@ export default defineConfig(
   },
   layers,
   platformsApart,
+  noCycles,
+  // A selector on `source` also sees `import()`, which no-restricted-imports does not.
+  forbid(
+    ['{scripts,bench,dev}/**/*.{mjs,ts}'],
+    String.raw`[source.value=/^(\.\.\x2F)+test\x2F/]`,
+    'Only tests may import from test/. Move what is shared to dev/.',
+  ),
+  forbid(
+    ['src/extension/**/*.ts'],
+    'CallExpression[callee.property.name="connect"]',
+    "A bare link skips the trust check. Use the client's call, deliver or tell.",
+  ),
 );
