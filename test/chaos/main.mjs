@@ -31,7 +31,7 @@ for (let round = 0; round * ROUND_FAULTS < faults && !stopping.signal.aborted; r
     seed: `${seed}/${round}`,
     faults: Math.min(ROUND_FAULTS, faults - round * ROUND_FAULTS),
     sabotage: values.break,
-    signal: stopping.signal,
+    enough: () => stopping.signal.aborted,
   });
   for (const [name, count] of Object.entries(counts)) totals[name] = (totals[name] ?? 0) + count;
   console.log(`Seed ${seed}, round ${round + 1}: ${counts.faults} faults, ${violations.length} violations`);

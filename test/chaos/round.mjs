@@ -14,8 +14,11 @@ import { User } from './user.mjs';
 
 const SESSIONS = 8;
 
-/** Gives the violations, counts of what happened and, after a violation, a folder with the machine's files. */
-export async function runRound({ dist, seed, faults: wanted, sabotage, signal }) {
+/**
+ * Gives the violations, counts of what happened and, after a violation, a folder with the machine's files.
+ * The faults end early once `enough(sessions)` holds.
+ */
+export async function runRound({ dist, seed, faults: wanted, sabotage, enough }) {
   const counts = { faults: 0 };
   const count = (name, by = 1) => (counts[name] = (counts[name] ?? 0) + by);
   const randomFor = (actor) => new Random(`${seed}/${actor}`);
@@ -35,7 +38,7 @@ export async function runRound({ dist, seed, faults: wanted, sabotage, signal })
     user.start(randomFor);
     for await (const kind of faults.strike()) {
       count(kind);
-      if (count('faults') === wanted || signal?.aborted) break;
+      if (count('faults') === wanted || enough?.(sessions)) break;
     }
     await faults.subside();
     await user.stopSending();

@@ -2,20 +2,35 @@ import { execFileSync } from 'node:child_process';
 import { appendFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { SessionMirror } from '../../src/client/mirror';
-import { CreateSession } from '../../src/protocol/sessions';
+import { CreateSession, StopSession } from '../../src/protocol/sessions';
 import { bridgeSpawns, linkOfSpawn, playBridge } from '../support/bridges';
 import { isRunning } from '../../dev/cleanup.mjs';
-import { reboot } from '../support/crashes';
+import { boot, reboot, skipStartUpWait } from '../support/crashes';
 import { test } from '../support/fixtures';
 import { PINNED_CLAUDE } from '../../dev/sandbox.mjs';
 import { view } from '../support/screen';
 import { until } from '../../dev/until.mjs';
 
-const start = (box, kind, ...more) => box.run(['new', '--kind', kind, '--trust', ...more]);
-const startId = async (box, kind, ...more) => (await start(box, kind, ...more)).stdout.trim();
+const startId = async (box, kind, ...more) =>
+  (await box.run(['new', '--kind', kind, '--trust', ...more])).stdout.trim();
 const linked = (box, id, spawn) => box.waitFor(id, ({ link }) => link === linkOfSpawn(spawn));
 const addToLog = (box, line) => appendFileSync(bridgeSpawns(box).at(-1).log, `2026-01-05T10:00:00.000Z ${line}\n`);
+
+/** What a bridge prints, the advice that Belay gives, and whether it tries again. */
+const REFUSALS = [
+  ['You must be logged in to use Remote Control.', 'claude auth login', false],
+  ['Remote Control requires a full-scope login token.', 'claude auth login', false],
+  ['Remote Control requires claude.ai subscription auth.', 'ANTHROPIC_API_KEY', false],
+  ['Remote Control is only available when using Claude via api.anthropic.com.', 'ANTHROPIC_BASE_URL', false],
+  ['Remote Control requires feature-flag evaluation.', 'CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC', false],
+  ['Workspace not trusted.', 'does not trust this folder', false],
+  ["Remote Control isn't enabled for this account.", 'Check your plan', false],
+  ["Remote Control is disabled by your organization's policy.", 'administrator', false],
+  ["Couldn't verify Remote Control eligibility.", 'Check the connection', true],
+  ['This folder is already served by another bridge.', 'Another bridge', true],
+  ['Rate limited (429)', 'too many bridges', true],
+  ['Something new, key sk-ant-0123456789abcdefghij', 'Something new, key [redacted]', false],
+] as const;
 
 describe('the real claude', () => {
   test('signed out, refuses a Server Mode bridge for good', async ({ box }) => {
@@ -43,9 +58,8 @@ describe('the real claude', () => {
   test('with another API, says why Remote Control is off and stays usable as a terminal', async ({ box }) => {
     const id = await startId(box, 'interactive', '--name=-dashed');
     await box.waitFor(id, ({ error, status }) => status === 'idle' && error?.includes('ANTHROPIC_BASE_URL'));
-    const screen = await view(box, id);
-    await screen.submit('still here');
-    await screen.shows('You said: still here');
+    await (await view(box, id)).submit('still here');
+    await box.hears('still here');
     expect((await box.run(['link', id])).stderr).toContain('Remote Control is off');
     expect(await box.belay('logs', id)).not.toMatch(/ENOTFOUND|git clone/);
   });
@@ -75,10 +89,8 @@ describe('the real claude', () => {
   test('takes the recap from its hook, once, and only when the setting is on', async ({ box }) => {
     playBridge(box, { converse: 'the code word is heron' }, { converse: 'second' }, { converse: 'third' });
     const id = await startId(box, 'server');
-    const { conversations } = await box.waitFor(
-      id,
-      (session) => session.conversations[0]?.status === 'idle' && box.model.requests.length === 1,
-    );
+    await box.hears('the code word is heron');
+    const { conversations } = await box.waitFor(id, (session) => session.conversations[0]?.status === 'idle');
     expect(conversations).toHaveLength(1);
     await until(() => box.transcript(conversations[0].conversationId).includes('You said'));
     const contextAfterRestart = async () => {
@@ -159,7 +171,8 @@ describe('with the stand-in', () => {
   test.for([
     ['server', '[ERROR] BridgeFatalError: Poll: Authentication failed (401)'],
     ['interactive', '[DEBUG] [bridge:repl] handleStateChange state=failed detail="gone"'],
-  ])('a %s bridge that drops after it was ready comes back with a new link', async ([kind, line], { box }) => {
+  ])('a %s bridge that drops after it was ready comes back with a new link', async ([kind, line], { box, clock }) => {
+    await boot(box, clock);
     playBridge(box);
     const id = await startId(box, kind);
     const { pid } = await linked(box, id, 1);
@@ -170,39 +183,34 @@ describe('with the stand-in', () => {
     expect(box.model.requests).toEqual([]);
   });
 
-  test.for([
-    ['You must be logged in to use Remote Control.', 'claude auth login', false],
-    ['Remote Control requires a full-scope login token.', 'claude auth login', false],
-    ['Remote Control requires claude.ai subscription auth.', 'ANTHROPIC_API_KEY', false],
-    ['Remote Control is only available when using Claude via api.anthropic.com.', 'ANTHROPIC_BASE_URL', false],
-    ['Remote Control requires feature-flag evaluation.', 'CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC', false],
-    ['Workspace not trusted.', 'does not trust this folder', false],
-    ["Remote Control isn't enabled for this account.", 'Check your plan', false],
-    ["Remote Control is disabled by your organization's policy.", 'administrator', false],
-    ["Couldn't verify Remote Control eligibility.", 'Check the connection', true],
-    ['This folder is already served by another bridge.', 'Another bridge', true],
-    ['Rate limited (429)', 'too many bridges', true],
-    ['Something new, key sk-ant-0123456789abcdefghij', 'Something new, key [redacted]', false],
-  ] as const)('the refusal "%s" gets its next step', async ([refuse, advice, retried], { box }) => {
-    playBridge(box, { refuse, linger: refuse.includes('already served') });
-    const session = await box.waitFor(await startId(box, 'server'), 'error');
-    expect(session.error).toContain(advice);
-    expect([session.live, session.restartAt !== null]).toEqual([false, retried]);
+  test('each refusal gets its next step', async ({ box }) => {
+    for (const [index, [refuse, advice, retried]] of REFUSALS.entries()) {
+      playBridge(box, { refuse, linger: refuse.includes('already served') });
+      const id = await box.create({ kind: 'server', trust: true, folder: box.makeFolder(`folder ${index}`) });
+      const session = await box.waitFor(id, ({ status, live }) => status === 'error' && !live);
+      expect(session.error, refuse).toContain(advice);
+      expect(session.restartAt !== null, refuse).toBe(retried);
+      await box.call(StopSession, { id });
+    }
   });
 
-  test('with no client at all, a killed bridge returns although the supervisor was killed first', async ({ box }) => {
+  test('with no client at all, a killed bridge returns although the supervisor was killed first', async ({
+    box,
+    clock,
+  }) => {
     playBridge(box);
     const id = await startId(box, 'server');
     const { pid } = await linked(box, id, 1);
-    const supervisor = await box.killSupervisor();
-    await until(() => !isRunning(supervisor.pid));
+    await box.killSupervisor();
     process.kill(pid, 'SIGKILL');
+    await skipStartUpWait(box, clock);
     await until(() => bridgeSpawns(box).length === 2);
     await linked(box, id, 2);
   });
 
   test('after a reboot both kinds return once Belay runs, the conversation with them, and a stopped one does not', async ({
     box,
+    clock,
   }) => {
     playBridge(box);
     const interactive = await startId(box, 'interactive');
@@ -215,6 +223,7 @@ describe('with the stand-in', () => {
     await box.belay('stop', stopped);
     box.disconnect();
     await reboot(box);
+    await boot(box, clock);
 
     await box.waitFor(server, 'ready');
     expect(await box.waitFor(interactive, ({ link, status }) => link && status === 'idle')).toMatchObject({
@@ -235,22 +244,23 @@ describe('with the stand-in', () => {
     expect(await box.session(id)).toMatchObject({ status: 'exited', restartAt: null });
   });
 
-  test('no readiness in 60 s is an error with the last output', async ({ box }) => {
+  test('no readiness in 60 s is an error with the last output', async ({ box, clock }) => {
     playBridge(box, { silent: true });
-    const client = await box.connect();
-    const mirror = new SessionMirror(client);
-    const ids = [await startId(box, 'server'), await startId(box, 'interactive')];
+    const start = async (kind) => (await box.call(CreateSession, { folder: box.project, kind, trust: true })).id;
+    const interactive = await start('interactive');
+    await until(() => box.journal(interactive).some(({ data }) => data.includes('SessionStart')));
+    const screen = await view(box, interactive);
+    screen.type('on the screen');
+    await screen.shows('on the screen');
+    const server = await start('server');
+    await until(() => box.journal(server).some(({ data }) => data.includes('Connecting…')));
     expect((await box.json('ls')).map(({ status }) => status)).toEqual(['starting', 'starting']);
-    const errors = await new Promise((resolve) => {
-      mirror.onChange(() => {
-        const sessions = ids.map((id) => mirror.sessions.get(id));
-        if (sessions.every((session) => session?.error?.includes('last output'))) resolve(sessions);
-      });
-      mirror.start();
-    });
-    expect(errors).toMatchObject([
+
+    await clock.runUntil(async () => (await box.session(server)).status !== 'starting');
+    const failed = (id) => box.waitFor(id, ({ error }) => error?.includes('last output'));
+    expect([await failed(server), await failed(interactive)]).toMatchObject([
       { status: 'error', live: false, error: expect.stringMatching(/within 60 s[^]*Connecting…/) },
-      { status: 'error', live: true, error: expect.stringMatching(/within 60 s[^]*❯/) },
+      { status: 'error', live: true, error: expect.stringMatching(/within 60 s[^]*on the screen/) },
     ]);
   });
 });

@@ -14,6 +14,9 @@ test('a short chaos run, with every kind of fault, breaks no rule', SLOW, async 
 });
 
 test('the same run catches a Belay that resumes by sending its messages again', SLOW, async () => {
-  const { violations } = await runRound({ ...oneOfEachFault(), sabotage: 'repeat' });
+  // More faults would add nothing once a message has been repeated.
+  const enough = (sessions) =>
+    sessions.some(({ requests }) => requests.some((tasks) => new Set(tasks).size < tasks.length));
+  const { violations } = await runRound({ ...oneOfEachFault(), sabotage: 'repeat', enough });
   expect(violations.map(({ rule }) => rule)).toContain('message twice in a request');
 });

@@ -14,7 +14,7 @@ test('the model that is shown is the one that is asked, however it was chosen', 
     await box.turn(id, 'which model?');
     return box.model.requests.at(-1).model;
   };
-  const id = await box.belay('new');
+  const id = await box.create();
   await client.call(SetModel, { id, model: 'haiku' });
   expect(await shown(id)).toBe('Haiku');
 
@@ -81,7 +81,7 @@ test('work that is stopped, finished or interrupted says which', async ({ box })
 
   await box.waitFor(id, 'idle');
   box.model.script('touch', bash('touch made'));
-  await box.belay('send', id, 'touch');
+  await box.send(id, 'touch');
   await box.waitFor(id, 'needs_input');
   await box.belay('interrupt', id);
   await box.waitFor(id, 'idle');

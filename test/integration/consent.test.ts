@@ -50,17 +50,14 @@ test("it waits for claude's lock, and keeps what was written under it", async ({
   expect(JSON.parse(box.read(configOf(box)))).toMatchObject({ written: 'under the lock', remoteDialogSeen: true });
 });
 
-test.for(['{"cut": ', '', '[]', '{"projects": 3}'])(
-  'the file %j is left alone, with a message',
-  async (text, { box }) => {
+test('a file that is not the JSON that claude writes is left alone, with a message', async ({ box }) => {
+  for (const text of ['{"cut": ', '', '[]', '{"projects": 3}']) {
     writeFileSync(configOf(box), text);
-    expect(await newBridge(box, '--trust')).toMatchObject({
-      code: 1,
-      stderr: expect.stringContaining('was left alone'),
-    });
+    const refusal = { code: 1, stderr: expect.stringContaining('was left alone') };
+    expect(await newBridge(box, '--trust'), text).toMatchObject(refusal);
     expect(box.read(configOf(box))).toBe(text);
-  },
-);
+  }
+});
 
 test('bypassPermissions needs the setting at every spawn and switch, and one confirmation', async ({ box }) => {
   // As root, claude bypasses only in a sandbox.
@@ -75,7 +72,7 @@ test('bypassPermissions needs the setting at every spawn and switch, and one con
   const id = await box.belay(...bypass, '--yes');
   await box.belay('restart', id);
   await box.turn(id, 'go');
-  const other = await box.belay('new');
+  const other = await box.create();
   const client = await box.connect();
   const request = { id: other, mode: 'bypassPermissions' };
   await expect(client.call(SetPermissionMode, request)).rejects.toMatchObject({ code: 'needs-confirmation' });

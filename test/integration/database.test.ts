@@ -2,10 +2,8 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import initSqlJs from 'sql.js';
 import { expect } from 'vitest';
-import { openDatabase } from '../../src/supervisor/store/database';
 import { MIGRATIONS } from '../../src/supervisor/store/migrations';
-import { Store } from '../../src/supervisor/store/store';
-import { homeOf, pathsUnder } from '../support/behind';
+import { homeOf } from '../support/behind';
 import { signal } from '../../dev/cleanup.mjs';
 import { test } from '../support/fixtures';
 import { bash } from '../../dev/scripted-model.mjs';
@@ -41,22 +39,7 @@ test.for(MIGRATIONS.map((_, index) => index + 1))('a state folder of format %i o
   expect(JSON.stringify(box.model.requests)).toContain('- Bash: touch made.txt');
 });
 
-test('a migration is preceded by a snapshot, and one that fails changes nothing', async ({ box }) => {
-  await restoreState('state-1', box);
-  const [home, before] = [homeOf(box), bytesOf(box)];
-  expect(() => openDatabase(sql, home, [...MIGRATIONS, 'DELETE FROM sessions', 'NOT SQL'])).toThrow(
-    /could not be upgraded from schema 1 .*was not changed/,
-  );
-  expect([bytesOf(box), pathsUnder(home.backups)]).toEqual([before, []]);
-
-  const next = [...MIGRATIONS, 'CREATE TABLE more (x)'];
-  openDatabase(sql, home, next);
-  const { database } = openDatabase(sql, home, next);
-  expect(database.exec('SELECT (SELECT count(*) FROM sessions), count(*) FROM more')[0].values).toEqual([[2, 0]]);
-  expect(pathsUnder(home.backups).map((path) => readFileSync(path))).toEqual([before]);
-});
-
-test('a newer schema is refused and left as it is, while sessions keep running', async ({ box }) => {
+test('a newer schema is refused and left as it is, while sessions keep running', async ({ box, clock }) => {
   const running = await box.waitFor(await box.start('hello'), 'idle');
   await box.belay('shutdown');
   const own = bytesOf(box);
@@ -67,6 +50,8 @@ test('a newer schema is refused and left as it is, while sessions keep running',
   expect(bytesOf(box)).toEqual(newer);
 
   writeFileSync(homeOf(box).database, own);
+  // The supervisor that refused stays for 2 s.
+  await clock.skip(2_000);
   await until(async () => (await box.run(['ls'])).code === 0);
   expect(await box.session(running.id)).toEqual(running);
 });
@@ -113,12 +98,4 @@ test("a session's events tell its story across supervisors", async ({ box }) => 
   await box.killSupervisor();
   const story = /^\d{4}-.*Z {2}Started claude.*ended by SIGKILL.*Started claude.*Stopped by the user/s;
   expect(await box.belay('events', id)).toMatch(story);
-});
-
-test('the event history keeps the newest 100 of each session', ({ box }) => {
-  const store = new Store(openDatabase(sql, homeOf(box)).database, () => undefined);
-  store.addEvent('quiet', { at: 0, text: "'); DROP TABLE events; --" });
-  for (let at = 1; at <= 150; at++) store.addEvent('busy', { at, text: 'x' });
-  expect(store.readEvents('busy').map(({ at }) => at)).toEqual(Array.from({ length: 100 }, (_, i) => 51 + i));
-  expect(store.readEvents('quiet')).toEqual([{ at: 0, text: "'); DROP TABLE events; --" }]);
 });

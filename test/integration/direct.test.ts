@@ -24,6 +24,8 @@ test('a message gets its reply, and names the session', async ({ box }) => {
     prompts: [],
   });
   expect(await box.said(id)).toEqual(['user: héllo "world" $(x) `y`', 'assistant: You said: héllo "world" $(x) `y`']);
+  // Other tests list sessions over the protocol, so this one shows that the command prints the same.
+  expect(JSON.parse(await box.belay('ls', '--json'))).toEqual([await box.session(id)]);
 });
 
 test('an open prompt outlives a killed supervisor, with the same claude', async ({ box }) => {
@@ -120,7 +122,7 @@ test.for(['stop', 'kill'])('%s ends claude and its tool; Resume continues the co
 });
 
 test('Restart keeps the id, also with no message yet; Forget keeps the transcript', async ({ box }) => {
-  const id = await box.belay('new');
+  const id = await box.create();
   const first = await box.session(id);
   await box.belay('restart', id);
   await box.turn(id, 'remember me');
@@ -158,11 +160,11 @@ test('messages that claude merges or takes up mid-turn each show once, live and 
   box.model.fallback = () => say('fine');
   const id = await box.start('slow');
   await held.reached;
-  for (const text of ['qa', 'qb']) await box.belay('send', id, text);
+  for (const text of ['qa', 'qb']) await box.send(id, text);
   expect((await box.json('show', id)).filter((entry) => entry.queued).map(({ text }) => text)).toEqual(['qa', 'qb']);
   held.release();
   await box.waitFor(id, 'needs_input');
-  await box.belay('send', id, 'qc');
+  await box.send(id, 'qc');
   await box.belay('allow', id);
   await box.waitFor(id, 'idle');
 
@@ -179,7 +181,7 @@ test('messages that claude merges or takes up mid-turn each show once, live and 
 });
 
 test('a repeated message is delivered once, also to a later run', async ({ box }) => {
-  const id = await box.belay('new');
+  const id = await box.create();
   const client = await box.connect();
   const message = { id, messageId: crypto.randomUUID(), text: 'only once' };
   await Promise.all([client.call(SendMessage, message), client.call(SendMessage, message)]);

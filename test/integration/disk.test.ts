@@ -64,7 +64,7 @@ describe.runIf(process.platform === 'linux')('with a full disk', () => {
     expect(await box.said(id)).toContainEqual(expect.stringContaining(gap));
   });
 
-  test('nothing new starts, Stop works, and the database stays whole until it can be saved', async ({ box }) => {
+  test('nothing new starts, Stop works, and the database stays whole until it can be saved', async ({ box, clock }) => {
     const session = await box.waitFor(await box.start('hello'), 'idle');
     const makeRoom = fillDisk(box, session);
     const saved = readFileSync(homeOf(box).database);
@@ -75,6 +75,8 @@ describe.runIf(process.platform === 'linux')('with a full disk', () => {
     expect(readFileSync(homeOf(box).database)).toEqual(saved);
 
     makeRoom();
+    // A save that failed is tried again after 5 s.
+    await clock.skip(5_000);
     await until(async () => (await box.run(['ls'])).stderr === '');
     await box.killSupervisor();
     expect(await box.json('ls')).toMatchObject([{ id: session.id, status: 'exited' }]);

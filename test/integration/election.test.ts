@@ -45,7 +45,7 @@ test('a supervisor whose claim was damaged makes way, and never writes over its 
   const { link: old, supervisor } = await (await box.connect()).connect();
   writeFileSync(generationPath(homeOf(box), 1), '{"process":');
 
-  const other = await box.belay('new');
+  const other = await box.create();
   await old.call({ method: 'session/rename', deadlineMs: 60_000 }, { id, name: 'stale' }).catch(() => undefined);
   await until(() => !isRunning(supervisor.pid));
   await box.killSupervisor();
@@ -53,16 +53,18 @@ test('a supervisor whose claim was damaged makes way, and never writes over its 
   expect((await box.json('events', other)).length).toBeGreaterThan(0);
 });
 
-test('a supervisor whose state folder was deleted ends, and leaves the new one its socket', async ({ box }) => {
+test('a supervisor whose state folder was deleted ends, and leaves the new one its socket', async ({ box, clock }) => {
   const old = await box.json('status');
   rmSync(box.belayHome, { recursive: true });
   const fresh = await box.json('status');
+  // A supervisor checks its claim every 5 s.
+  await clock.skip(5_000);
   await until(() => !isRunning(old.pid));
   expect(await box.json('status')).toEqual(fresh);
 });
 
 test('ending the tool that started the supervisor ends no other session', async ({ box }) => {
-  const other = await box.belay('new');
+  const other = await box.create();
   const command = `until [ -e go ]; do sleep 0.1; done; "$BELAY_HOME/bin/belay" show ${other} --follow`;
   box.model.script('watch', bash(command));
   const watcher = await box.start('watch');

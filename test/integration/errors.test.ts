@@ -78,7 +78,8 @@ test('shutdown leaves sessions running; with --all it ends them, even with no su
 });
 
 test('a message may start with a dash, and must be UTF-8', async ({ box }) => {
-  const id = await box.start('- fix this');
+  const id = await box.create();
+  await box.belay('send', id, '- fix this');
   expect(await box.run(['send', id, '-'], { input: Buffer.from('café', 'latin1') })).toEqual(failure('not UTF-8'));
   await box.waitFor(id, 'idle');
   expect(await box.said(id)).toEqual(['user: - fix this', 'assistant: You said: - fix this']);

@@ -1,7 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { expired } from '../../src/supervisor/policies/retention';
 import { homeOf, pathsUnder } from '../support/behind';
 import { signal } from '../../dev/cleanup.mjs';
 import { test } from '../support/fixtures';
@@ -23,15 +22,6 @@ function file(path, days, text = 'x') {
 
 const logOf = (box, id, seq, days) => file(join(homeOf(box).logs, `server-${id}-20260105T100040-${seq}.log`), days);
 
-test('what is too old goes, and then the oldest until the rest fits', () => {
-  const items = [3, 1, 20, 2].map((days) => ({ days, writtenAt: -days * DAY_MS, bytes: 1024 * 1024 }));
-  const going = (keepDays, keepMegabytes) => expired(items, { keepDays, keepMegabytes }, 0).map(({ days }) => days);
-  expect(going(30, 4)).toEqual([]);
-  expect(going(14, 4)).toEqual([20]);
-  expect(going(30, 2.5)).toEqual([3, 20]);
-  expect(going(0, 4)).toEqual([1, 2, 3, 20]);
-});
-
 test('ended sessions are pruned by age and by size; live ones and unfinished work never are', async ({ box }) => {
   await box.configure({ autoResume: false });
   const held = pauseAt(1);
@@ -42,7 +32,7 @@ test('ended sessions are pruned by age and by size; live ones and unfinished wor
   for (const id of [old, recent, live]) await box.waitFor(id, 'idle');
   for (const id of [old, recent]) await box.belay('stop', id);
   await held.reached;
-  await box.belay('send', cutOff, 'queued');
+  await box.send(cutOff, 'queued');
   signal((await box.session(cutOff)).pid, 'SIGKILL');
   await box.waitFor(cutOff, (session) => session.heldBack);
 

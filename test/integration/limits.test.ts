@@ -14,6 +14,7 @@ import {
 import { CreateSession } from '../../src/protocol/sessions';
 import { flood } from '../support/behind';
 import { signal } from '../../dev/cleanup.mjs';
+import { skipStartUpWait } from '../support/crashes';
 import { test } from '../support/fixtures';
 import { printLines, startNoisy } from '../support/noise';
 import { bash, typedText } from '../../dev/scripted-model.mjs';
@@ -22,7 +23,7 @@ import { until } from '../../dev/until.mjs';
 const SILENT_CLAUDE = join(import.meta.dirname, '../../dev/stand-ins/silent-claude');
 
 test('a message of 16 MiB is taken whole, and one byte more is refused', async ({ box }) => {
-  const id = await box.belay('new');
+  const id = await box.create();
   const text = 'é '.repeat(Math.floor(MAX_MESSAGE_BYTES / 3)) + 'x';
   expect(Buffer.byteLength(text)).toBe(MAX_MESSAGE_BYTES);
   const refusal = 'over the limit of 16 MiB';
@@ -75,7 +76,7 @@ test('of more than 100 sessions asked for, 100 start, and all are found again an
 async function overflowed(box) {
   box.model.script('ask', bash('echo once >> made.txt'));
   const session = await box.waitFor(await box.start('ask'), 'needs_input');
-  await box.belay('send', session.id, 'queued');
+  await box.send(session.id, 'queued');
   await box.killSupervisor();
   const [run] = box.runFolders(session.id);
   rmSync(checkpointPath(run), { force: true });
@@ -106,9 +107,10 @@ test('an open prompt survives a trim and a killed supervisor, and the gap is sho
   expect((await box.said(id)).filter((line) => line.startsWith('user: '))).toEqual(['user: ask', 'user: queued']);
 });
 
-test('an undelivered message survives a trim and the death of its claude', async ({ box }) => {
+test('an undelivered message survives a trim and the death of its claude', async ({ box, clock }) => {
   const { id, pid } = await overflowed(box);
   signal(pid, 'SIGKILL');
+  await skipStartUpWait(box, clock);
   await until(() => timesQueued(box).length > 0);
   await box.waitFor(id, 'idle');
   expect([timesQueued(box).length, box.read('made.txt')]).toEqual([1, '']);

@@ -5,6 +5,7 @@ import { expect } from 'vitest';
 import { SessionMirror } from '../../src/client/mirror';
 import { bridgeSpawns, playBridge } from '../support/bridges';
 import { processesOf } from '../../dev/cleanup.mjs';
+import { boot } from '../support/crashes';
 import { test } from '../support/fixtures';
 import { bash } from '../../dev/scripted-model.mjs';
 import { until } from '../../dev/until.mjs';
@@ -103,7 +104,8 @@ test.for([false, true])(
   },
 );
 
-test('after the extension is uninstalled, nothing restarts until a window is back', async ({ box }) => {
+test('after the extension is uninstalled, nothing restarts until a window is back', async ({ box, clock }) => {
+  await boot(box, clock);
   playBridge(box);
   const id = await box.belay('new', '--kind', 'server', '--trust');
   await box.belay('extension-uninstalled');

@@ -5,15 +5,8 @@ import { isRunning, processesOf } from '../../dev/cleanup.mjs';
 import { startStreaming, toldModel } from '../support/crashes';
 import { test } from '../support/fixtures';
 import { view } from '../support/screen';
-import { bash, pauseAt, say, typedText } from '../../dev/scripted-model.mjs';
+import { bash, pauseAt, say } from '../../dev/scripted-model.mjs';
 import { until } from '../../dev/until.mjs';
-
-const heard = (box) =>
-  box.model.requests
-    .at(-1)
-    .messages.map(typedText)
-    .filter(Boolean)
-    .map((text) => text.trim());
 
 /** Records the most agents that were ever seen running at once. */
 function countAgents(box) {
@@ -42,8 +35,8 @@ test('direct, to terminal, and back: one conversation, one id, one agent at a ti
   const screen = await view(box, id);
   await screen.shows('You said: said in the panel');
   await screen.submit('typed in the terminal');
-  await screen.shows('You said: typed in the terminal');
-  expect(heard(box)).toEqual(['said in the panel', 'typed in the terminal']);
+  await box.turnOver(id, 1);
+  expect(box.heard()).toEqual(['said in the panel', 'typed in the terminal']);
   expect([before.permissionMode, (await box.waitFor(id, 'idle')).permissionMode]).toEqual(['default', 'default']);
 
   await box.belay('move', id, '--to', 'direct');
@@ -53,7 +46,7 @@ test('direct, to terminal, and back: one conversation, one id, one agent at a ti
     conversationId: before.conversationId,
   });
   const all = ['said in the panel', 'typed in the terminal', 'back again'];
-  expect(heard(box)).toEqual(all);
+  expect(box.heard()).toEqual(all);
   expect(await box.said(id)).toEqual(all.flatMap((text) => [`user: ${text}`, `assistant: You said: ${text}`]));
   expect(agents.most).toBe(1);
 });
@@ -64,7 +57,7 @@ test('a move waits for the turn and its queue, with no client and across a kille
   box.model.script('slow', say('slow reply', held.before));
   const id = await box.start('slow');
   await held.reached;
-  await box.belay('send', id, 'queued');
+  await box.send(id, 'queued');
   await (await box.connect()).call(MoveSession, { id, to: 'interactive', trust: true });
   box.disconnect();
   await box.killSupervisor();
@@ -119,7 +112,7 @@ test('when the target fails all the same, the session returns to where it was', 
   const { code, stderr } = await box.run(['move', id, '--to', 'interactive', '--trust']);
   expect([code, stderr]).toEqual([1, expect.stringMatching(/back where it was.*not enabled for this account/)]);
   expect(await box.turn(id, 'second')).toMatchObject({ kind: 'direct', movingTo: null });
-  expect(heard(box)).toEqual(['first', 'second']);
+  expect(box.heard()).toEqual(['first', 'second']);
   expect(isRunning(bridgeSpawns(box)[0].pid)).toBe(false);
 });
 
@@ -132,14 +125,14 @@ test("a Server Mode bridge's conversation says what to stop, and continues here 
   expect((await box.run(['new', '--resume', conversationId])).stderr).toMatch(new RegExp(`bridge ${bridge} .*Stop`));
   await box.belay('stop', bridge);
   await box.turn(await box.belay('new', '--resume', conversationId), 'at the desk');
-  expect(heard(box)).toEqual(['from the phone', 'at the desk']);
+  expect(box.heard()).toEqual(['from the phone', 'at the desk']);
 });
 
 test('a move is refused where it would stop at the question of trust, or lose held work', async ({ box }) => {
   await box.configure({ autoResume: false });
   const { id, pid } = await startStreaming(box, 'cut off');
   expect((await box.run(['move', id, '--to', 'terminal'])).stderr).toContain('--trust');
-  await box.belay('send', id, 'queued');
+  await box.send(id, 'queued');
   await (await box.connect()).call(MoveSession, { id, to: 'terminal', trust: true });
 
   process.kill(pid, 'SIGKILL');

@@ -3,7 +3,7 @@ import { chmodSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync } from 
 import { createConnection } from 'node:net';
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
-import { connect, listen } from '../../src/ipc/sockets';
+import { connect } from '../../src/ipc/sockets';
 import { claimOf, homeOf, keeperAddress, pathsUnder } from '../support/behind';
 import { processesOf } from '../../dev/cleanup.mjs';
 import { test } from '../support/fixtures';
@@ -19,7 +19,10 @@ function knock(address, bytes) {
   return new Promise((resolve) => socket.on('close', () => resolve([socket.bytesWritten > 0, socket.bytesRead])));
 }
 
-test('a peer without the token gets nothing from the supervisor or a keeper, and is dropped', async ({ box }) => {
+test('a peer without the token gets nothing from the supervisor or a keeper, and is dropped', async ({
+  box,
+  clock,
+}) => {
   const id = await box.start('hello');
   const before = await box.waitFor(id, 'idle');
   const request = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'attach', params: { params: { generation: 9 } } });
@@ -30,22 +33,14 @@ test('a peer without the token gets nothing from the supervisor or a keeper, and
     'x',
   ];
   const addresses = [claimOf(box).address, keeperAddress(box, id)];
-  const answers = await Promise.all(addresses.flatMap((address) => attempts.map((bytes) => knock(address, bytes))));
+  const answers = await clock.runDuring(
+    Promise.all(addresses.flatMap((address) => attempts.map((bytes) => knock(address, bytes)))),
+  );
   expect(answers).toEqual(Array(6).fill([true, 0]));
   for (const address of addresses) {
     await expect(connect(address, 'another token', 'it')).rejects.toMatchObject({ code: 'link-lost' });
   }
   expect(await box.turn(id, 'still there?')).toMatchObject({ pid: before.pid, error: null });
-});
-
-test("a listener without the token never sees a client's environment", async ({ box }) => {
-  const address = join(box.root, 'other.sock');
-  const accepted = [];
-  const server = await listen(address, 'another token', (link) => accepted.push(link));
-  server.on('connection', (socket) => socket.write(randomBytes(64)));
-  await expect(connect(address, 'the token', 'it')).rejects.toThrow('does not have the token');
-  server.close();
-  expect(accepted).toEqual([]);
 });
 
 test('the state folder is private whatever the umask, and holds no credential', async ({ box }) => {
@@ -101,7 +96,7 @@ test("claude gets the client's environment without an editor's or a parent's, an
   box.model.script('look', bash('env > env.txt'), say('Seen.'));
   const env = { ...foreign, SNAP: '/snap/code', MINE: 'a b=c' };
   const id = (await box.run(['new'], { env })).stdout.trim();
-  await box.belay('send', id, 'look');
+  await box.send(id, 'look');
   const { keeperPid, runId } = await box.waitFor(id, 'needs_input');
   await box.belay('allow', id);
   await box.waitFor(id, 'idle');

@@ -4,7 +4,16 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { listSegments } from '../../src/system/state/run-files';
 import { isRunning, signal } from '../../dev/cleanup.mjs';
-import { continuations, occurrences, prependTo, reboot, resumed, startStreaming, toldModel } from '../support/crashes';
+import {
+  boot,
+  continuations,
+  occurrences,
+  prependTo,
+  reboot,
+  resumed,
+  startStreaming,
+  toldModel,
+} from '../support/crashes';
 import { test } from '../support/fixtures';
 import { bash, say } from '../../dev/scripted-model.mjs';
 import { until } from '../../dev/until.mjs';
@@ -26,14 +35,14 @@ function cutTranscriptAt(box, { conversationId }, text) {
 }
 
 test('claude records a message before the model sees it, and a reply before its turn ends', async ({ box }) => {
-  const { id, conversationId } = await box.session(await box.belay('new'));
+  const { id, conversationId } = await box.session(await box.create());
   const recorded = [];
   box.model.fallback = ({ text }) => {
     recorded.push(box.transcript(conversationId).includes(`"role":"user","content":"${text}"`));
     return say(`reply to ${text}`);
   };
   for (const text of ['one', 'two', 'three']) {
-    await box.belay('send', id, text);
+    await box.send(id, text);
     await until(() => box.journal(id).some(({ data }) => data.includes(`"result":"reply to ${text}"`)));
     recorded.push(box.transcript(conversationId).includes(`reply to ${text}`));
   }
@@ -41,9 +50,9 @@ test('claude records a message before the model sees it, and a reply before its 
 });
 
 test('a first message that nothing has worked on is sent again, in a fresh conversation', async ({ box }) => {
-  const before = await box.waitFor(await box.belay('new'), 'idle');
+  const before = await box.waitFor(await box.create(), 'idle');
   signal(before.pid, 'SIGSTOP');
-  await box.belay('send', before.id, 'untouched');
+  await box.send(before.id, 'untouched');
   const after = await rebootAndResume(box, before);
   expect(after.conversationId).not.toBe(before.conversationId);
   expect([box.model.requests.length, toldModel(box, 'untouched')]).toEqual([1, 'untouched']);
@@ -56,7 +65,7 @@ test.for(['first', 'later'])(
     box.model.script('deploy it', bash('echo once >> runs.txt'), never);
     const id = await box.belay('new', ...ALLOW_BASH);
     if (which === 'later') await box.turn(id, 'hello');
-    await box.belay('send', id, 'deploy it');
+    await box.send(id, 'deploy it');
     await until(() => box.journal(id).some(({ data }) => data.includes('tool_result')));
     const before = await box.session(id);
     const after = await rebootAndResume(box, before, () => cutTranscriptAt(box, before, 'deploy it'));
@@ -68,10 +77,10 @@ test.for(['first', 'later'])(
   },
 );
 
-test('work that only the transcript has is not done again, and shows once', async ({ box }) => {
+test('work that only the transcript has is not done again, and shows once', async ({ box, clock }) => {
   const before = await startStreaming(box, 'opener', ...ALLOW_BASH);
   box.model.script('deploy it', bash('echo once >> runs.txt'), say('Deployed.'));
-  for (const text of ['test it', 'deploy it']) await box.belay('send', before.id, text);
+  for (const text of ['test it', 'deploy it']) await box.send(before.id, text);
   signal(before.keeperPid, 'SIGSTOP');
   before.release();
   await until(() => box.transcript(before.conversationId).includes('Deployed.'));
@@ -85,6 +94,7 @@ test('work that only the transcript has is not done again, and shows once', asyn
   ];
   await reboot(box);
   expect(await box.said(before.id)).toEqual(expected);
+  await boot(box, clock);
   await resumed(box, before);
   expect(await box.said(before.id)).toEqual(expected);
   expect([box.model.requests.length, box.read('runs.txt')]).toEqual([3, 'once\n']);
@@ -93,7 +103,7 @@ test('work that only the transcript has is not done again, and shows once', asyn
 test('a call that neither has is warned of, and its message is not sent again', async ({ box }) => {
   const before = await startStreaming(box, 'opener', ...ALLOW_BASH);
   box.model.script('deploy it', bash('echo once >> runs.txt; sleep 600'));
-  await box.belay('send', before.id, 'deploy it');
+  await box.send(before.id, 'deploy it');
   signal(before.keeperPid, 'SIGSTOP');
   before.release();
   await until(() => box.read('runs.txt') && box.transcript(before.conversationId).includes('runs.txt'));
@@ -106,7 +116,7 @@ test('a call that neither has is warned of, and its message is not sent again', 
 test('a prompt that failed while claude worked on without its keeper is named', async ({ box }) => {
   const before = await startStreaming(box, 'opener');
   box.model.script('deploy it', bash('touch approved.txt'), say('I gave up.'));
-  await box.belay('send', before.id, 'deploy it');
+  await box.send(before.id, 'deploy it');
   await box.killSupervisor();
   signal(before.keeperPid, 'SIGKILL');
   await until(() => !isRunning(before.keeperPid));
@@ -150,7 +160,7 @@ test('a finished turn that a power cut took from the transcript is reported, and
 
 test.for(['supervisor', 'keeper'])(
   'a %s that is killed before the claim of a run loses nothing',
-  async (victim, { box }) => {
+  async (victim, { box, clock }) => {
     const [trap, caught] = ['trap', 'caught.pid'].map((name) => join(box.root, name));
     prependTo(
       box,
@@ -162,13 +172,15 @@ test.for(['supervisor', 'keeper'])(
       process.kill(process.pid, 'SIGSTOP');
     }`,
     );
+    await boot(box, clock);
     const before = await startStreaming(box, 'a story');
-    await box.belay('send', before.id, 'and a moral');
+    await box.send(before.id, 'and a moral');
     writeFileSync(trap, '');
     signal(before.pid, 'SIGKILL');
     const late = await box.pidIn(caught);
     if (victim === 'keeper') signal(late, 'SIGKILL');
     else await box.killSupervisor();
+    await boot(box, clock);
     await resumed(box, before);
 
     signal(late, 'SIGCONT');
@@ -186,7 +198,7 @@ test.for(['empty', 'torn'])(
   'a run whose journal is %s before its start leaves the work with the last one',
   async (how, { box }) => {
     const first = await startStreaming(box, 'a story');
-    await box.belay('send', first.id, 'and a moral');
+    await box.send(first.id, 'and a moral');
     await reboot(box);
     const transcript = box.transcript(first.conversationId);
     await box.belay('resume', first.id);

@@ -6,7 +6,7 @@ import { expect } from 'vitest';
 import { listSegments } from '../../src/system/state/run-files';
 import { STREAM_ARGS } from '../../src/supervisor/claude/arguments';
 import { isRunning, signal } from '../../dev/cleanup.mjs';
-import { continuations, reboot, resumed, startStreaming, toldModel } from '../support/crashes';
+import { boot, continuations, reboot, resumed, startStreaming, toldModel, skipStartUpWait } from '../support/crashes';
 import { test } from '../support/fixtures';
 import { PINNED_CLAUDE } from '../../dev/sandbox.mjs';
 import { bash, say } from '../../dev/scripted-model.mjs';
@@ -32,16 +32,20 @@ test('after a start-up, sessions wait 5 s and then come back one by one', async 
   }
 });
 
-test('with no supervisor and no client, a keeper has its session resumed, in its own environment', async ({ box }) => {
+test('with no supervisor and no client, a keeper has its session resumed, in its own environment', async ({
+  box,
+  clock,
+}) => {
   box.env.FLAVOUR = 'original';
   const before = await startStreaming(box, 'a story', '--', '--allowedTools=Bash');
   box.model.script('where you left off.', bash('printenv FLAVOUR > flavour.txt'));
   await box.killSupervisor();
   signal(before.pid, 'SIGKILL');
+  await skipStartUpWait(box, clock);
   expect(await until(() => box.read('flavour.txt'))).toBe('original\n');
 });
 
-test('after a reboot, only a client of the same account lends its environment', async ({ box }) => {
+test('after a reboot, only a client of the same account lends its environment', async ({ box, clock }) => {
   const before = await startStreaming(box, 'a story', '--', '--allowedTools=Bash');
   box.model.script('where you left off.', bash('printenv FLAVOUR > flavour.txt'));
   await reboot(box);
@@ -50,10 +54,11 @@ test('after a reboot, only a client of the same account lends its environment', 
   expect(await heldBack(box, before.id)).toMatchObject({ restartAt: null, error: expect.stringContaining('account') });
   await box.connect();
   await box.run(['status'], { env: { ...own, FLAVOUR: 'borrowed' } });
+  await skipStartUpWait(box, clock);
   expect(await until(() => box.read('flavour.txt'))).toBe('borrowed\n');
 });
 
-test('a turn cut off 71 hours ago is continued; one of 73 hours ago waits for Resume', async ({ box }) => {
+test('a turn cut off 71 hours ago is continued; one of 73 hours ago waits for Resume', async ({ box, clock }) => {
   const [recent, old] = [await startStreaming(box, 'recent story'), await startStreaming(box, 'old story')];
   await reboot(box);
   for (const [{ id }, hours] of [
@@ -66,6 +71,7 @@ test('a turn cut off 71 hours ago is continued; one of 73 hours ago waits for Re
     writeFileSync(path, readFileSync(path, 'utf8').replace(/^(\d+)\t(\d+)/gm, earlier));
     rmSync(join(folder, 'checkpoint.json'), { force: true });
   }
+  await boot(box, clock);
   await resumed(box, recent);
   expect(await box.session(old.id)).toMatchObject({ heldBack: true, error: expect.stringContaining('72 hours') });
   await box.belay('resume', old.id);
@@ -92,7 +98,7 @@ test('with automatic resume off, the work waits: Resume continues it, and Stop c
   await box.configure({ autoResume: false });
   const [kept, dropped] = [await startStreaming(box, 'good story'), await startStreaming(box, 'bad story')];
   for (const { id, pid } of [kept, dropped]) {
-    await box.belay('send', id, 'a moral');
+    await box.send(id, 'a moral');
     signal(pid, 'SIGKILL');
     expect(await heldBack(box, id)).toMatchObject({ restartAt: null, error: expect.stringContaining('is off') });
     expect((await box.json('show', id)).at(-1)).toMatchObject({ text: 'a moral', queued: true });
@@ -108,7 +114,10 @@ test('with automatic resume off, the work waits: Resume continues it, and Stop c
   expect(toldModel(box, 'bad story')).toBe('bad story\nanother');
 });
 
-test('a conversation that is open in another claude is refused, with its pid, until that one ends', async ({ box }) => {
+test('a conversation that is open in another claude is refused, with its pid, until that one ends', async ({
+  box,
+  clock,
+}) => {
   const before = await startStreaming(box, 'a story');
   await reboot(box);
   const foreign = spawn(PINNED_CLAUDE, [...STREAM_ARGS, '--resume', before.conversationId], {
@@ -118,6 +127,7 @@ test('a conversation that is open in another claude is refused, with its pid, un
   await until(() => box.read(join(box.home, `.claude/sessions/${foreign.pid}.json`)).includes(before.conversationId));
   const refusal = expect.stringContaining(`another claude (pid ${foreign.pid})`);
 
+  await boot(box, clock);
   expect(await heldBack(box, before.id)).toMatchObject({ status: 'error', error: refusal });
   expect(await box.run(['resume', before.id])).toMatchObject({ code: 1, stderr: refusal });
   expect(await box.run(['new', '--resume', before.conversationId])).toMatchObject({ code: 1, stderr: refusal });

@@ -2,7 +2,16 @@
 import { expect } from 'vitest';
 import { SendMessage, WithdrawMessage } from '../../src/protocol/direct';
 import { isRunning, processesOf, signal } from '../../dev/cleanup.mjs';
-import { continuations, occurrences, reboot, RESUMED, resumed, startStreaming, toldModel } from '../support/crashes';
+import {
+  boot,
+  continuations,
+  occurrences,
+  reboot,
+  RESUMED,
+  resumed,
+  startStreaming,
+  toldModel,
+} from '../support/crashes';
 import { test } from '../support/fixtures';
 import { bash, pauseAt, say } from '../../dev/scripted-model.mjs';
 import { until } from '../../dev/until.mjs';
@@ -49,9 +58,9 @@ const STATES = {
     const before = await startStreaming(box, 'a long story');
     const client = await box.connect();
     const withdrawn = { id: before.id, messageId: crypto.randomUUID() };
-    await box.belay('send', before.id, 'queued one');
+    await box.send(before.id, 'queued one');
     await client.call(SendMessage, { ...withdrawn, text: 'never mind' });
-    await box.belay('send', before.id, 'queued two');
+    await box.send(before.id, 'queued two');
     expect(await client.call(WithdrawMessage, withdrawn)).toBe(true);
     client.dispose();
     const check = async () => {
@@ -117,10 +126,10 @@ const STATES = {
     const held = pauseAt(1);
     box.model.script('merged two', bash('touch merged.txt'));
     box.model.script('as you continue this turn.', say('never finished', held.before));
-    for (const text of ['merged one', 'merged two']) await box.belay('send', id, text);
+    for (const text of ['merged one', 'merged two']) await box.send(id, text);
     release();
     const before = await box.waitFor(id, 'needs_input');
-    await box.belay('send', id, 'absorbed one');
+    await box.send(id, 'absorbed one');
     await box.belay('allow', id);
     await held.reached;
     const check = async () => {
@@ -150,6 +159,7 @@ const STATES = {
   },
 };
 
+// On the real clock, since notices are placed among claude's own records by their time.
 test.for(Object.keys(DEATHS))(
   'every state comes back as it should when %s',
   { timeout: 240_000 },
@@ -168,12 +178,14 @@ test.for(Object.keys(DEATHS))(
 
 test('an Interrupt before its turn began calls that message off, and the rest of the queue goes on', async ({
   box,
+  clock,
 }) => {
+  await boot(box, clock);
   const before = await box.waitFor(await box.start('hello'), 'idle');
   signal(before.pid, 'SIGSTOP');
-  await box.belay('send', before.id, 'called off');
+  await box.send(before.id, 'called off');
   await interruptUnheard(box, before);
-  await box.belay('send', before.id, 'this instead');
+  await box.send(before.id, 'this instead');
   signal(before.pid, 'SIGKILL');
   await resumed(box, before);
   expect(toldModel(box, 'hello')).toBe('hello\nthis instead');
@@ -182,7 +194,8 @@ test('an Interrupt before its turn began calls that message off, and the rest of
   );
 });
 
-test('a message and an answer that race with a death each count once', async ({ box }) => {
+test('a message and an answer that race with a death each count once', async ({ box, clock }) => {
+  await boot(box, clock);
   box.model.script('count', bash('echo once >> count.txt'));
   const before = await box.waitFor(await box.start('count'), 'needs_input');
   const client = await box.connect();

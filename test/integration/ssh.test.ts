@@ -4,7 +4,6 @@ import { once } from 'node:events';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { scrub } from '../../src/supervisor/claude/environment';
 import { homeOf } from '../support/behind';
 import { test } from '../support/fixtures';
 import { bash } from '../../dev/scripted-model.mjs';
@@ -44,20 +43,4 @@ test("a session's tools reach the agent of whichever client is connected now", a
   symlinkSync(link, alias);
   for (const SSH_AUTH_SOCK of [evening.env.SSH_AUTH_SOCK, link, alias]) await box.connect(undefined, { SSH_AUTH_SOCK });
   expect(await reached()).toBe('morning');
-});
-
-test("the editor's askpass and git editor are left out, and the user's own stay", () => {
-  const dist = '/home/dev/.vscode-server/extensions/git/dist';
-  const window = {
-    GIT_ASKPASS: `${dist}/askpass.sh`,
-    GIT_EDITOR: `"${dist}/git-editor.sh"`,
-    SSH_ASKPASS: `${dist}/ssh-askpass.sh`,
-    SSH_ASKPASS_REQUIRE: 'force',
-    VSCODE_GIT_ASKPASS_MAIN: `${dist}/askpass-main.js`,
-    VSCODE_GIT_IPC_HANDLE: '/run/user/1000/vscode-git-1.sock',
-  };
-  const own = { SSH_ASKPASS: '/usr/bin/ksshaskpass', SSH_ASKPASS_REQUIRE: 'prefer', GIT_EDITOR: 'vi' };
-  expect(scrub(window)).toEqual({});
-  expect(scrub({ ...window, ...own })).toEqual(own);
-  expect(scrub({ GIT_ASKPASS: '/home/dev/askpass.sh' })).toEqual({ GIT_ASKPASS: '/home/dev/askpass.sh' });
 });

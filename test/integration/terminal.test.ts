@@ -49,10 +49,10 @@ test('a prompt is answered from outside the terminal, or refused inside it', asy
   };
   await ask('a');
   await box.belay('allow', id);
-  await screen.shows('over a');
+  await box.turnOver(id, 1);
   await ask('b');
   await box.belay('deny', id, '--message', 'not b');
-  await screen.shows('over b');
+  await box.turnOver(id, 2);
   expect(JSON.stringify(box.model.requests.at(-1).messages)).toContain('not b');
   await ask('c');
   await screen.shows('Do you want to proceed?');
@@ -89,7 +89,7 @@ test('status is right after Esc, which fires no hook, and a turn runs with no su
 test('a new viewer gets the same screen and modes, and its three-line paste is one message', async ({ box }) => {
   const { id, screen } = await startTerminal(box);
   await screen.submit('hello');
-  await screen.shows('You said: hello');
+  await box.turnOver(id, 1);
   const { pid } = await box.waitFor(id, 'idle');
   await box.killSupervisor();
 
@@ -99,8 +99,8 @@ test('a new viewer gets the same screen and modes, and its three-line paste is o
   await until(() => isDeepStrictEqual(second.terminal.modes, screen.terminal.modes));
   expect(second.terminal.modes).toMatchObject({ bracketedPasteMode: true, mouseTrackingMode: 'any' });
   second.type('\x1b[200~one\rtwo\rthree\x1b[201~');
-  await second.shows('three');
-  second.type('\r');
+  // How claude draws a paste varies, so nothing shows when it has taken one. Enter at an empty prompt does nothing.
+  await until(() => (second.type('\r'), box.model.requests.length > 1));
   await screen.shows('You said: one');
   expect(box.model.requests.map(({ messages }) => messages.map(typedText).findLast(Boolean))).toEqual([
     'hello',
@@ -113,7 +113,7 @@ test('Resume restores the conversation after /clear; a killed terminal waits for
   box.model.script('second topic', say('noted'));
   const { id, screen } = await startTerminal(box);
   await screen.submit('first topic');
-  await screen.shows('You said: first topic');
+  await box.turnOver(id, 1);
   const before = await box.waitFor(id, 'idle');
   await screen.submit('/clear');
   const { conversationId, pid } = await box.waitFor(id, (session) => session.conversationId !== before.conversationId);
@@ -127,13 +127,16 @@ test('Resume restores the conversation after /clear; a killed terminal waits for
   });
   await box.belay('resume', id);
   await box.waitFor(id, 'idle');
-  expect(await (await view(box, id)).shows('noted')).not.toContain('first topic');
+  await (await view(box, id)).submit('third topic');
+  expect((await box.hears('third topic')).join()).not.toContain('first topic');
+  expect(JSON.stringify(box.model.requests.at(-1).messages)).toContain('noted');
   expect((await box.session(id)).conversationId).toBe(conversationId);
   const said = await box.said(id);
   expect(said.filter((line) => line.startsWith('user'))).toEqual([
     'user: first topic',
     'user: /clear',
     'user: second topic',
+    'user: third topic',
   ]);
 });
 
@@ -172,7 +175,7 @@ test('Ctrl-Z and the key of the agent view leave the session as it is, and Ctrl-
   expect(await screen.shows('You said: still here')).not.toMatch(/suspended|for agents/);
   for (const keys of ['first', '\n']) screen.type(keys);
   await screen.submit('second');
-  await until(() => box.model.requests.some(({ messages }) => messages.map(typedText).includes('first\nsecond')));
+  await box.hears('first\nsecond');
   expect((await box.waitFor(id, 'idle')).conversationId).toBe(conversationId);
 });
 
@@ -183,7 +186,7 @@ test('a prompt among the arguments is sent at the first start only', async ({ bo
   await box.waitFor(id, 'idle');
   const screen = await view(box, id);
   await screen.submit('and then');
-  await screen.shows('You said: and then');
+  await box.hears('and then');
   await box.belay('move', id, '--to', 'direct');
   await box.turn(id, 'last');
   expect((await box.said(id)).filter((line) => line.startsWith('user'))).toEqual(
@@ -195,7 +198,7 @@ test('with hooks turned off, a turn still shows, and can be interrupted', async 
   const held = pauseAt(1);
   box.model.script('endless', say('never ending', held.before));
   writeFileSync(join(box.makeFolder('home/.claude'), 'settings.json'), '{"disableAllHooks":true}');
-  const id = await box.belay('new', '--kind', 'terminal', '--trust', '--', 'endless');
+  const id = await box.create({ kind: 'terminal', trust: true, args: ['endless'] });
   await held.reached;
   await box.waitFor(id, 'working');
   await box.belay('interrupt', id);

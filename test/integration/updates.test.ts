@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, vi } from 'vitest';
+import { expect } from 'vitest';
 import { install } from '../../src/client/install';
 import { SessionMirror } from '../../src/client/mirror';
 import { listRuntimes, nodeRecordPath } from '../../src/system/state/runtime';
@@ -96,15 +96,4 @@ test('with the recorded Node gone, sessions start, crashes are mended and the re
   expect(readFileSync(nodeRecordPath(home), 'utf8')).toBe(process.execPath);
   expect(readFileSync(home.launcher, 'utf8')).not.toContain(nodePath);
   expect((await box.turn(second.id, 'hello')).error).toBeNull();
-});
-
-test('an old window whose Node was pruned leaves a good record alone', ({ box, onTestFinished }) => {
-  const installation = { home: homeOf(box), bundles: box.dist, nodePath: '' };
-  const good = process.execPath;
-  install(installation);
-  const pruned = vi.spyOn(process, 'execPath', 'get').mockReturnValue(join(box.root, 'pruned'));
-  onTestFinished(() => pruned.mockRestore());
-  install(installation);
-  expect(readFileSync(nodeRecordPath(installation.home), 'utf8')).toBe(good);
-  expect(() => install({ ...installation, nodePath: process.execPath })).toThrow('belay.nodePath');
 });

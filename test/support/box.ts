@@ -15,6 +15,7 @@ import { CreateSession, WatchSessions } from '../../src/protocol/sessions';
 import { Hello, type SupervisorInfo } from '../../src/protocol/supervisor';
 import { isRunning } from '../../dev/cleanup.mjs';
 import { Sandbox } from '../../dev/sandbox.mjs';
+import { typedText } from '../../dev/scripted-model.mjs';
 import { until } from '../../dev/until.mjs';
 
 /** A visit fails when this many supervisors in a row go away under it. */
@@ -110,6 +111,19 @@ export class Box extends Sandbox {
       this.lastSaid = { state, lines: (await this.json('show', id)).map(({ role, text }) => `${role}: ${text}`) };
     }
     return [...this.lastSaid.lines];
+  }
+
+  /** The user's messages in the newest request to the model. */
+  heard() {
+    return (this.model.requests.at(-1)?.messages ?? []).flatMap((message) => typedText(message).trim() || []);
+  }
+
+  /** Waits until the model has been sent this message, and gives all of the user's messages in that request. */
+  hears(text) {
+    return until(
+      () => this.heard(),
+      (messages) => messages.includes(text),
+    );
   }
 
   /** A `belay` command that keeps running. */

@@ -1,7 +1,9 @@
 // Ways for a Box's processes to die, and looks at what the model was told afterwards.
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { WatchConversation } from '../../src/protocol/conversation';
+import { liveClaim } from '../../src/system/state/generations';
+import { homeOf } from './behind';
 import { endProcessesOf, processesOf, signal } from '../../dev/cleanup.mjs';
 import { blocksOf, pauseAt, say } from '../../dev/scripted-model.mjs';
 import { until } from '../../dev/until.mjs';
@@ -12,6 +14,21 @@ export const RESUMED = 'notice: Claude was cut off with work unfinished. Belay h
 export async function reboot(box) {
   for (const { pid } of processesOf(box.root)) signal(pid, 'SIGSTOP');
   await endProcessesOf(box.root);
+}
+
+/** Skips the 5 s that a new supervisor waits before it restarts any session. It is no client, and starts none. */
+export async function skipStartUpWait(box, clock) {
+  await until(
+    () => liveClaim(homeOf(box)),
+    (claim) => claim && existsSync(claim.address),
+  );
+  await clock.skip(5_000);
+}
+
+/** Starts a supervisor as the first command after a reboot does, and skips its wait. */
+export async function boot(box, clock) {
+  await box.json('ls');
+  await skipStartUpWait(box, clock);
 }
 
 /** Starts a session whose reply to `text` stops halfway, and gives it once the first words have been shown. */
@@ -48,7 +65,10 @@ export const continuations = (text) => occurrences(text, 'This session was cut o
 /** Gives the box a build of its own, in which a bundle runs `code` first. Call it before the first command. */
 export function prependTo(box, bundle, code) {
   const copy = join(box.root, 'build');
-  cpSync(box.dist, copy, { recursive: true });
+  if (box.dist !== copy) cpSync(box.dist, copy, { recursive: true });
   box.dist = copy;
-  writeFileSync(join(copy, bundle), `"use strict";{${code}}\n${readFileSync(join(copy, bundle), 'utf8')}`);
+  writeFileSync(
+    join(copy, bundle),
+    `"use strict";{${code}\n}${readFileSync(join(copy, bundle), 'utf8').replace(/^#!.*/, '')}`,
+  );
 }

@@ -3,11 +3,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Box } from './box';
 
-export async function startNoisy(box: Box) {
+export function startNoisy(box: Box) {
   box.env.BELAY_CLAUDE = join(import.meta.dirname, '../../dev/stand-ins/noisy-claude.mjs');
-  const id = await box.belay('new');
-  await box.waitFor(id, 'idle');
-  return id;
+  return box.create();
 }
 
 /** Runs a turn before which `claude` prints these lines: text as it is, and anything else as JSON. */
