@@ -22,11 +22,14 @@ jobs:
           - os: macos-latest
           # Most other tests need POSIX signals or a POSIX shell to cause their faults.
           - os: windows-latest
-            only: processes.test launcher.test direct.test output.test package.test release.test
+            only: processes.test launcher.test direct.test output.test package.test editor/release.test
     runs-on: ${{ matrix.os }}
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
+        with:
+          # One test builds the first release from its commit.
+          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: 20

@@ -1,0 +1,94 @@
+// The promises of an update, against the first release's own build.
+import { execFileSync } from 'node:child_process';
+import { symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { WatchConversation } from '../../src/protocol/conversation';
+import { SendMessage } from '../../src/protocol/direct';
+import { claimOf } from '../support/behind';
+import { test } from '../support/fixtures';
+import { view } from '../support/screen';
+import { ROOT } from '../../dev/run.mjs';
+import { bash, blocksOf } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
+
+const COMMIT = '3d5e056';
+const IMAGE = {
+  mediaType: 'image/png',
+  data: 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==',
+};
+
+/** Builds it with this checkout's packages, and gives its bundles. */
+function buildFirstRelease(folder) {
+  const paths = ['src', 'scripts', 'esbuild.mjs', 'package.json', 'tsconfig.base.json'];
+  try {
+    execFileSync('git', ['archive', `--output=${join(folder, 'source.tar')}`, COMMIT, ...paths], { cwd: ROOT });
+  } catch (cause) {
+    throw new Error(`This test needs commit ${COMMIT}. In a shallow clone, run "git fetch --unshallow".`, { cause });
+  }
+  execFileSync('tar', ['-xf', 'source.tar'], { cwd: folder });
+  symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'), 'junction');
+  execFileSync(process.execPath, ['esbuild.mjs'], { cwd: folder });
+  // Of two builds with one version, the later counts as the newer.
+  writeFileSync(join(folder, 'dist/build.json'), JSON.stringify({ version: '0.1.0', builtAt: 1 }));
+  return join(folder, 'dist');
+}
+
+test("the first release's sessions go on under this build, and its command still works", async ({ box }) => {
+  const [current, first] = [box.dist, buildFirstRelease(box.makeFolder('first release'))];
+  box.dist = first;
+  for (const name of ['direct', 'terminal']) box.model.script(`make ${name}`, bash(`echo once >> ${name}.txt`));
+  const direct = await box.start('make direct');
+  await box.waitFor(direct, 'needs_input');
+  const queued = { text: 'look at this', images: [IMAGE] };
+  await box.call(SendMessage, { id: direct, messageId: crypto.randomUUID(), ...queued });
+  const terminal = await box.create({ kind: 'terminal', trust: true, permissionMode: 'default' });
+  await box.waitFor(terminal, 'idle');
+  await (await view(box, terminal)).submit('make terminal');
+  await box.waitFor(terminal, ({ prompts, name }) => prompts.length === 1 && name === 'make terminal');
+  const checkpoint = await until(
+    () => box.read(join(box.runFolders(direct)[0], 'checkpoint.json')),
+    (text) => text.includes(IMAGE.data),
+  );
+  expect([JSON.parse(checkpoint).version, claimOf(box).build.builtAt]).toEqual([3, 1]);
+  const before = await box.json('ls');
+  box.disconnect();
+
+  box.dist = current;
+  const supervisor = await box.json('status');
+  expect(claimOf(box).build.builtAt).toBeGreaterThan(1);
+  await box.waitFor(direct, 'needs_input');
+  await box.waitFor(terminal, 'needs_input');
+  expect(await box.json('ls')).toMatchObject(before);
+  expect((await box.call(WatchConversation, { id: direct })).details.queue).toMatchObject([queued]);
+
+  // From here on, each command is the first release's.
+  box.dist = first;
+  expect(await box.json('status')).toEqual(supervisor);
+  expect(JSON.parse(await box.belay('ls', '--json'))).toMatchObject(before);
+  await box.belay('allow', direct);
+  await box.waitFor(direct, 'idle');
+  const sent = box.model.requests.at(-1).messages.flatMap(blocksOf);
+  expect(sent.filter(({ type }) => type === 'image')).toHaveLength(1);
+  await box.belay('send', direct, 'and this');
+  await box.waitFor(direct, 'idle');
+  expect((await box.said(direct)).filter((line) => line.startsWith('user'))).toEqual([
+    'user: make direct',
+    'user: [image] look at this',
+    'user: and this',
+  ]);
+
+  await box.belay('allow', terminal);
+  await box.turnOver(terminal, 1);
+  const screen = await view(box, terminal);
+  await screen.submit('still here');
+  expect(await box.hears('still here')).toEqual(['make terminal', 'still here']);
+  expect([box.read('direct.txt'), box.read('terminal.txt')]).toEqual(['once\n', 'once\n']);
+  expect(await box.json('ls')).toMatchObject(before.map(({ pid, keeperPid }) => ({ pid, keeperPid, error: null })));
+
+  await box.belay('restart', direct);
+  await box.turn(direct, 'on a new keeper');
+  expect(box.heard()).toContain('and this');
+  await box.belay('shutdown', '--all');
+  expect((await box.json('ls')).map(({ status }) => status)).toEqual(['exited', 'exited']);
+});
