@@ -10,5 +10,6 @@ export { SendMessage } from '../../src/protocol/direct';
 export { PAGE_TURNS } from '../../src/protocol/limits';
 export { CreateSession, ForgetSession, StopSession, WatchSessions } from '../../src/protocol/sessions';
 export { STREAM_ARGS, STREAM_VARIABLES } from '../../src/supervisor/claude/arguments';
-export { messageInput, requestInput } from '../../src/supervisor/claude/stream';
+export { requestInput } from '../../src/supervisor/claude/control';
+export { messageInput } from '../../src/supervisor/claude/stream';
 export { transcriptFolder } from '../../src/supervisor/claude/transcript';

@@ -19,6 +19,8 @@ export const CALL_DEADLINE_MS = 15_000;
 export const LAUNCH_DEADLINE_MS = 60_000;
 /** A read with nothing to report is answered empty after this long, which makes every read a ping. */
 export const POLL_MS = 5_000;
+/** A viewer asks at least once a poll. A conversation that none has asked for in this long has no viewer. */
+export const UNWATCHED_MS = 3 * POLL_MS;
 /** For a keeper's frames. Longer, since these pings are most of what idle sessions cost. */
 export const FRAME_POLL_MS = 10_000;
 /** Long enough that a busy or briefly paused supervisor is not taken for a hung one. */

@@ -17,7 +17,7 @@ import type { Build } from '../protocol/supervisor';
 const RESERVE = ' '.repeat(4_000);
 
 /** False once the state folder has been deleted or the claim damaged: there may be another supervisor by then. */
-export function holdsOffice(home: Home): boolean {
+export function isCurrentSupervisor(home: Home): boolean {
   return readClaim(home)?.process.pid === process.pid;
 }
 

@@ -1,5 +1,5 @@
 // The supervisor: one detached process per user and machine, which makes every decision and can die at any moment.
-// Its only way to start is recovery.
+// It always starts by recovering its sessions from what is on disk.
 import { join } from 'node:path';
 import initSqlJs from 'sql.js';
 import { en } from 'zod/locales';
@@ -8,27 +8,24 @@ import type { SupervisorClaim } from '../system/state/generations';
 import { Home } from '../system/state/home';
 import { readBuild } from '../system/state/runtime';
 import { listen, removeAddress } from '../ipc/sockets';
-import { pause } from '../system/timing';
+import { pause, systemClock } from '../system/timing';
 import { messageOf } from '../protocol/errors';
 import { Hello } from '../protocol/supervisor';
-import { DRIVERS } from './kinds';
-import { holdsOffice, standForElection } from './election';
-import { recordNews } from './policies/attention';
-import { carryOutMoves } from './sessions/moves';
-import { putIdleSessionsToSleep } from './policies/sleep';
-import { startHousekeeping } from './housekeeping';
+import { isCurrentSupervisor, standForElection } from './election';
+import { systemProcesses } from './engine/processes';
 import { setUpLog } from './log';
-import { Peers } from './peers';
+import { wantsRestart } from './policies/restart';
 import { serveClient } from './server';
 import { findLostRecords } from './sessions/lost-records';
-import { Registry } from './sessions/registry';
+import type { Registry } from './sessions/registry';
 import { openDatabase, saveDatabase } from './store/database';
 import { Store } from './store/store';
+import { startSupervisor } from './supervisor';
 
 const IDLE_EXIT_MS = 5 * 60_000;
 const IDLE_CHECK_MS = 5_000;
 /** Long enough for a last answer to leave. */
-const FAREWELL_MS = 20;
+const LAST_ANSWER_MS = 20;
 /** A supervisor that cannot work stays this long to tell clients why, and then makes way for another try. */
 const REFUSING_MS = 2_000;
 
@@ -38,7 +35,7 @@ async function main(): Promise<void> {
   if (!build) throw new Error(`${__dirname} is not a whole copy of Belay.`);
   const claim = await standForElection(home, build);
   if (!claim) return;
-  process.once('exit', () => holdsOffice(home) && removeAddress(claim.address));
+  process.once('exit', () => isCurrentSupervisor(home) && removeAddress(claim.address));
   console.log(`Supervisor ${build.version} is generation ${claim.generation}.`);
 
   let registry: Registry;
@@ -47,21 +44,20 @@ async function main(): Promise<void> {
   } catch (error) {
     return refuse(home, claim, error);
   }
-  startHousekeeping(registry, build);
   await new Promise<void>((exit, fail) => {
     listen(claim.address, home.token(), (link) => serveClient(link, registry, claim, exit)).catch(fail);
     whenUnneeded(registry, exit);
   });
-  await pause(FAREWELL_MS);
+  await pause(LAST_ANSWER_MS);
   await registry.services.store.flush();
 }
 
-async function recover(home: Home, { generation }: SupervisorClaim): Promise<Registry> {
+async function recover(home: Home, { generation, build }: SupervisorClaim): Promise<Registry> {
   const sql = await initSqlJs({ locateFile: (name) => join(__dirname, name) });
   const { database, setAside } = openDatabase(sql, home);
   const store = new Store(database, () => {
     // Every launch saves first, so a supervisor that has been replaced can neither start an agent nor undo a record.
-    if (!holdsOffice(home)) process.exit(0);
+    if (!isCurrentSupervisor(home)) process.exit(0);
     saveDatabase(home, database);
   });
   const { records, unreadable } = store.readSessions();
@@ -69,9 +65,8 @@ async function recover(home: Home, { generation }: SupervisorClaim): Promise<Reg
   for (const record of lost) store.putSession(record);
   if (lost.length > 0) await store.trySave();
 
-  const registry = new Registry({ home, generation, store, peers: new Peers(home), drivers: DRIVERS });
-  for (const policy of [recordNews, carryOutMoves, putIdleSessionsToSleep]) policy(registry);
-  registry.recover([...records, ...lost]);
+  const services = { home, generation, store, clock: systemClock, processes: systemProcesses(home) };
+  const registry = startSupervisor(services, build, [...records, ...lost]);
   if (setAside) {
     registry.board.warn(
       'damage',
@@ -99,15 +94,16 @@ async function refuse(home: Home, claim: SupervisorClaim, error: unknown): Promi
 }
 
 function whenUnneeded(registry: Registry, exit: () => void): void {
-  const { home, peers, store } = registry.services;
+  const { peers, services } = registry;
+  const { home, store } = services;
   let idleMs = 0;
   peers.onLeave(() => (idleMs = 0));
   setInterval(() => {
-    const anyLive = registry.all().some(({ phase }) => phase.is !== 'ended');
-    // What a full disk has kept it from saving is only in its memory.
-    const needed = peers.all.size > 0 || registry.restarts.any || anyLive || store.failure !== undefined;
+    const hasWork = registry.all().some((session) => !session.ended || (wantsRestart(session) && session.environment));
+    // After a failed save, the newest records are only in this process.
+    const needed = peers.all.size > 0 || hasWork || store.failure !== undefined;
     idleMs = needed ? 0 : idleMs + IDLE_CHECK_MS;
-    if (idleMs >= IDLE_EXIT_MS || !holdsOffice(home)) exit();
+    if (idleMs >= IDLE_EXIT_MS || !isCurrentSupervisor(home)) exit();
   }, IDLE_CHECK_MS);
 }
 

@@ -5,11 +5,12 @@ import { BelayError, messageOf } from '../protocol/errors';
 import { Settings } from '../protocol/settings';
 import { GetSettings, Hello, LocateClaude, Shutdown } from '../protocol/supervisor';
 import { locateClaude } from './claude/locate';
+import { serveAttention } from './handlers/attention';
 import { serveBridge } from './handlers/bridge';
 import type { HandlerContext } from './handlers/context';
 import { serveDirect } from './handlers/direct';
-import { serveFleet } from './handlers/fleet';
 import { serveHistory } from './handlers/history';
+import { serveMachine } from './handlers/machine';
 import { serveSessions } from './handlers/sessions';
 import { serveTerminal } from './handlers/terminal';
 import { stop } from './sessions/operations';
@@ -21,19 +22,21 @@ const HANDLERS: ((context: HandlerContext) => void)[] = [
   serveHistory,
   serveTerminal,
   serveBridge,
-  serveFleet,
+  serveAttention,
+  serveMachine,
 ];
 
 /** Serves one client, whose link has proven the token. */
 export function serveClient(link: Link, registry: Registry, claim: SupervisorClaim, exit: () => void): void {
-  const { home, peers, store } = registry.services;
+  const { peers } = registry;
+  const { home, store } = registry.services;
   const peer = peers.add(link);
-  link.handle(Hello, ({ environment, settings }) => {
+  link.handle(Hello, ({ environment, settings, restricted }) => {
     if (settings) {
       store.putSettings(Settings.parse(settings));
       rmSync(home.uninstalled, { force: true });
     }
-    peers.hello(peer, environment);
+    peers.hello(peer, environment, restricted);
     return { ...claim.build, pid: process.pid, generation: claim.generation, capabilities: link.capabilities };
   });
   link.handle(GetSettings, () => store.settings);

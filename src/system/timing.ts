@@ -23,6 +23,15 @@ export function afterAwake(ms: number, expire: () => void): () => void {
   return () => clearTimeout(timer);
 }
 
+/** The time and timers, for code that tests run with a clock of their own. */
+export interface Clock {
+  now(): number;
+  /** Returns a function that cancels the timer. */
+  after(ms: number, expire: () => void): () => void;
+}
+
+export const systemClock: Clock = { now: () => Date.now(), after: afterAwake };
+
 /** Fails with `deadline` when the work has not settled after `ms` awake. The work itself goes on. */
 export function withDeadline<Value>(work: Promise<Value>, ms: number, message: string): Promise<Value> {
   return new Promise((resolve, reject) => {

@@ -1,6 +1,7 @@
 // A run as `claude` would print and record it, made up from a plan, for tests that need thousands of them.
 import type { Frame } from '../../src/protocol/frames';
-import { messageInput, requestInput } from '../../src/supervisor/claude/stream';
+import { requestInput } from '../../src/supervisor/claude/control';
+import { messageInput } from '../../src/supervisor/claude/stream';
 import { step } from '../../src/supervisor/kinds/direct/narrate';
 import { initialState } from '../../src/supervisor/kinds/direct/state';
 

@@ -15,7 +15,8 @@ import { joinAppends } from '../../src/supervisor/conversation/feed';
 import { join } from '../../src/supervisor/conversation/join';
 import { readPage } from '../../src/supervisor/conversation/transcript-page';
 import { step } from '../../src/supervisor/kinds/direct/narrate';
-import { checkpointOf, loadState, narrateTail } from '../../src/supervisor/kinds/direct/replay';
+import { saveCheckpoint } from '../../src/supervisor/kinds/direct/checkpoint';
+import { loadState, narrateTail } from '../../src/supervisor/kinds/direct/replay';
 import { initialState } from '../../src/supervisor/kinds/direct/state';
 import { CONVERSATION_ID, MadeUpRun, RUN_ID } from '../support/made-up-run';
 
@@ -106,7 +107,7 @@ test('folding from any checkpoint equals folding from the start', async () => {
     const covered = checkpoint(frames.length);
     // The journal lacks what the checkpoint covers, so that the checkpoint has to be used.
     const folder = writeJournal(frames.slice(covered));
-    checkpointOf(folder).write(view(frames.slice(0, covered)).state);
+    saveCheckpoint(folder, view(frames.slice(0, covered)).state);
     expect(await loadState(folder, RUN_ID)).toEqual(view(frames).state);
   });
   await fc.assert(property, SEEDED);

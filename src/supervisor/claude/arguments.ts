@@ -28,7 +28,7 @@ const RESERVED: [RegExp, string][] = [
   ],
 ];
 
-export function checkExtraArgs(args: string[]): void {
+export function checkExtraArgs(args: readonly string[]): void {
   for (const arg of args) {
     const flag = arg.split('=', 1).join('');
     const advice = RESERVED.find(([pattern]) => pattern.test(flag))?.[1];

@@ -1,8 +1,11 @@
-// The slash commands of `claude` that change what Belay also keeps: a session's model and its name.
+// Answers of `claude` that change what Belay also keeps: a session's model and its name.
+import { requestedModel } from './control';
 import type { StreamMessage } from './stream';
 
-/** The model as the user named it, such as `opus`, if the message is the answer to a `/model` that worked. */
+/** The model as the user named it, such as `opus`, if the message accepts a `/model` or a `set_model`. */
 export function modelChosenIn(message: StreamMessage): string | undefined {
+  if (message.type === 'control_response')
+    return message.response.subtype === 'success' ? requestedModel(message.response.request_id) : undefined;
   const answer = answerTo('model', message);
   return answer?.text.startsWith('Set model to') ? answer.args.trim() || undefined : undefined;
 }

@@ -21,17 +21,7 @@ interface ControlCancel {
 
 /** Newer versions print more types than these, and they are passed over. */
 export type StreamMessage = SDKMessage | SDKControlRequest | SDKControlResponse | ControlCancel | CommandLifecycle;
-export type ControlRequest = SDKControlRequest['request'];
 export type Content = SDKUserMessage['message']['content'];
-
-export interface Initialized {
-  commands?: { name: string; description: string; argumentHint: string }[];
-  models?: { value: string; displayName: string; description: string; resolvedModel?: string }[];
-  account?: { tokenSource?: string; apiKeySource?: string; apiProvider?: string };
-  current_permission_mode?: string;
-  session_state?: string;
-  work_in_flight?: { busy: boolean; background_tasks: number; session_crons: number };
-}
 
 /** Undefined for a line that is not a message. */
 export function parseMessage(line: string): StreamMessage | undefined {
@@ -55,10 +45,6 @@ export function contentOf(text: string, images: Image[] = []): Content {
 export function messageInput(id: string, content: Content): Input {
   const line = JSON.stringify({ type: 'user', uuid: id, message: { role: 'user', content }, parent_tool_use_id: null });
   return { id, line, precious: true };
-}
-
-export function requestInput(id: string, request: ControlRequest): Input {
-  return { id, line: JSON.stringify({ type: 'control_request', request_id: id, request }) };
 }
 
 /** An answer's id is its prompt's, so a keeper lets only the first one through. */

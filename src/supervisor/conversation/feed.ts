@@ -1,15 +1,18 @@
 import { randomHex } from '../../system/files';
-import { Signal } from '../../system/timing';
-import type { Change, ConversationUpdate, Details } from '../../protocol/conversation';
-import { MIB, POLL_MS } from '../../protocol/limits';
+import { Signal, type Clock } from '../../system/timing';
+import type { Change, ConversationUpdate, Details, Page } from '../../protocol/conversation';
+import { MIB, POLL_MS, UNWATCHED_MS } from '../../protocol/limits';
 import type { Peer } from '../peers';
-import type { Session } from '../sessions/session';
-import { readSnapshot } from './snapshot';
 
 /** How far a viewer may fall behind before it takes a new snapshot, in characters of the frames behind the changes. */
 const MAX_BACKLOG = 8 * MIB;
-/** A viewer asks at least once a poll. With none for this long, changes are not kept. */
-const UNWATCHED_MS = 3 * POLL_MS;
+
+export interface SnapshotSource {
+  /** Settles when there is a state to read. */
+  known(): Promise<void>;
+  /** Takes the state before it returns, and then reads the conversation up to there. */
+  read(): Promise<{ page: Page; details: Details }>;
+}
 
 interface Entry {
   changes: Change[];
@@ -26,13 +29,16 @@ export class ConversationFeed {
   private entries: Entry[] = [];
   private dropped = 0;
   private size = 0;
-  private unwatched: NodeJS.Timeout | undefined;
+  private cancelUnwatch: (() => void) | undefined;
   private readonly grew = new Signal();
 
-  constructor(private readonly session: Session) {}
+  constructor(
+    private readonly clock: Clock,
+    private readonly source: SnapshotSource,
+  ) {}
 
   get watched(): boolean {
-    return this.unwatched !== undefined;
+    return this.cancelUnwatch !== undefined;
   }
 
   push(changes: Change[], details: Details | undefined, size: number): void {
@@ -54,18 +60,18 @@ export class ConversationFeed {
 
   hasViewerBesides(peer: Peer): boolean {
     return [...this.viewers].some(
-      ([other, at]) => other !== peer && !other.link.closed && Date.now() - at < UNWATCHED_MS,
+      ([other, at]) => other !== peer && !other.link.closed && this.clock.now() - at < UNWATCHED_MS,
     );
   }
 
   async read(cursor: string | undefined, peer: Peer): Promise<ConversationUpdate> {
-    this.viewers.set(peer, (this.watchedAt = Date.now()));
-    this.unwatched?.refresh();
-    this.unwatched ??= setTimeout(() => {
-      this.unwatched = undefined;
+    this.viewers.set(peer, (this.watchedAt = this.clock.now()));
+    this.cancelUnwatch?.();
+    this.cancelUnwatch = this.clock.after(UNWATCHED_MS, () => {
+      this.cancelUnwatch = undefined;
       this.viewers.clear();
       this.reset();
-    }, UNWATCHED_MS);
+    });
     if (cursor === this.cursor) await this.grew.wait(POLL_MS);
 
     const [epoch, count] = cursor?.split(':') ?? [];
@@ -80,11 +86,10 @@ export class ConversationFeed {
   }
 
   private async snapshot(): Promise<ConversationUpdate> {
-    await this.session.known();
+    await this.source.known();
     // The cursor and the state are taken in one instant, so nothing falls between the snapshot and the feed.
-    const { cursor, session } = this;
-    const live = 'watcher' in session.phase ? session.phase.watcher.direct : undefined;
-    const { page, details } = await readSnapshot(session, live);
+    const { cursor } = this;
+    const { page, details } = await this.source.read();
     return { cursor, snapshot: page, changes: [], details };
   }
 }

@@ -1,33 +1,31 @@
 import { applyChange, type Items } from '../../common/items';
-import type { Details, Item, Page } from '../../protocol/conversation';
-import { userChanges } from '../claude/items';
-import { detailsOf, loadState, modelOf, narrateTail } from '../kinds/direct/replay';
-import type { DirectState, Message } from '../kinds/direct/state';
-import type { Session } from '../sessions/session';
+import type { Change, Details, Item, Page } from '../../protocol/conversation';
+import type { Home } from '../../system/state/home';
+import { DRIVERS } from '../kinds';
+import type { Replay } from '../kinds/driver';
+import type { SessionRecord } from '../store/record';
+import type { Store } from '../store/store';
 import { idsIn, join } from './join';
 import { readPage } from './transcript-page';
 
-/** The conversation as far as `live`, the state of its run at this instant, has got. It is read from disk each time. */
+/** Reads a session's conversation from disk. `live` is its last run, if that has not ended. */
 export async function readSnapshot(
-  session: Session,
-  live: DirectState | undefined,
+  { home, store }: { home: Home; store: Store },
+  record: SessionRecord,
+  live: Replay | undefined,
 ): Promise<{ page: Page; details: Details }> {
-  const { record, services } = session;
-  const events = services.store.readEvents(record.id);
+  const events = store.readEvents(record.id);
   const journal: Items = new Map();
-  const waiting: Message[] = [];
-  let details = detailsOf(record, undefined);
-  for (const run of record.runs.filter(({ kind }) => kind === 'direct')) {
-    const folder = services.home.runFolder(record.id, run.id);
-    const state = live?.runId === run.id ? live : await loadState(folder, run.id);
-    await narrateTail(folder, state, (change) => applyChange(journal, change));
-    waiting.push(...state.messages.filter(({ started }) => !started));
-    if (state === live) details = detailsOf(record, live);
-    else finishDrafts(journal);
-    if (!live && run === record.runs.at(-1)) details = { ...details, ...modelOf(record, state) };
-    // What a crash left in the queue is still on its way.
-    if (!live && run === record.runs.at(-1) && !run.endedFor)
-      details = { ...details, queue: detailsOf(record, state).queue };
+  const queued: Change[] = [];
+  let details: Details = { queue: [], backgroundTasks: [], model: record.model, compacting: false };
+  for (const run of record.runs) {
+    const isLast = run === record.runs.at(-1);
+    const replay = (isLast && live) || (await DRIVERS[run.kind].replay?.(home, record, run));
+    if (!replay) continue;
+    await replay.narrate((change) => applyChange(journal, change));
+    queued.push(...replay.queued);
+    if (replay !== live) finishDrafts(journal);
+    if (isLast) details = replay.details;
   }
   const notices = events.flatMap(({ at, text, notice: level }, index): Item | [] =>
     level ? { kind: 'notice', id: `event:${at}:${index}`, at, level, text } : [],
@@ -35,9 +33,7 @@ export async function readSnapshot(
   const page = await readPage(record);
   // A transcript that is ahead of the journal has taken messages out of the queue.
   const recorded = idsIn(page);
-  for (const { id, at, content } of waiting.filter(({ id }) => recorded.has(id))) {
-    for (const change of userChanges(content, { uuid: id, at })) applyChange(journal, change);
-  }
+  for (const change of queued) if (change.op === 'put' && recorded.has(change.item.id)) applyChange(journal, change);
   return {
     page: { items: join(page, journal, notices), turns: page.turns, older: page.older },
     details: { ...details, queue: details.queue.filter(({ id }) => !recorded.has(id)) },

@@ -1,6 +1,6 @@
 // Reads what keepers write, whether or not they still run.
 import { readFile } from 'node:fs/promises';
-import { readJson, replaceFile } from '../../system/files';
+import { readJson, readText, replaceFile } from '../../system/files';
 import { checkpointPath, listSegments } from '../../system/state/run-files';
 import { BelayError, hasCode } from '../../protocol/errors';
 import { JOURNAL_HEADER, parseFrames, type Frame } from '../../protocol/frames';
@@ -24,6 +24,13 @@ export async function hasBegun(runFolder: string): Promise<boolean> {
   return false;
 }
 
+/** The saved frames with these numbers. It reads only the segments that hold them. */
+export function findFrames(runFolder: string, seqs: number[]): Frame[] {
+  const segments = listSegments(runFolder);
+  const paths = new Set(seqs.flatMap((seq) => segments.findLast(({ firstSeq }) => firstSeq <= seq)?.path ?? []));
+  return [...paths].flatMap((path) => parseFrames(readText(path) ?? '').filter(({ seq }) => seqs.includes(seq)));
+}
+
 async function readSegment(path: string): Promise<string> {
   try {
     const text = await readFile(path, 'utf8');
@@ -38,28 +45,16 @@ async function readSegment(path: string): Promise<string> {
   }
 }
 
-/** A fold's state, saved so that the next supervisor need not read the whole journal. Only ever a cache. */
-export class Checkpoint<State> {
-  private readonly path: string;
+/** A checkpoint is a fold's state, saved so that the next supervisor need not read the whole journal. */
+export function readCheckpoint(runFolder: string): { version?: number; state?: unknown } {
+  return readJson(checkpointPath(runFolder)) ?? {};
+}
 
-  /** `version` changes whenever the state's shape or meaning does. */
-  constructor(
-    runFolder: string,
-    private readonly version: number,
-  ) {
-    this.path = checkpointPath(runFolder);
-  }
-
-  read(): State | undefined {
-    const saved = readJson(this.path) as { version?: number; state: State } | null | undefined;
-    return saved?.version === this.version ? saved.state : undefined;
-  }
-
-  write(state: State): void {
-    try {
-      replaceFile(this.path, JSON.stringify({ version: this.version, state }));
-    } catch (error) {
-      console.error('A checkpoint was not saved:', error);
-    }
+/** A checkpoint is only a cache, so a failure is only logged. */
+export function writeCheckpoint(runFolder: string, version: number, state: unknown): void {
+  try {
+    replaceFile(checkpointPath(runFolder), JSON.stringify({ version, state }));
+  } catch (error) {
+    console.error('A checkpoint was not saved:', error);
   }
 }

@@ -21,13 +21,19 @@ export async function findRunProcesses(runId: string, known: ProcessId[], all?: 
   return withDescendants(all, [...known, ...(await processTable.withVariable(all, `BELAY_RUN=${runId}`))]);
 }
 
+/** Whether a tool has left a process of its own running, such as a server under nohup. */
+export async function hasStrays(runId: string, agent: ProcessId): Promise<boolean> {
+  const all = await processTable.list();
+  return (await findRunProcesses(runId, [agent], all)).length > withDescendants(all, [agent]).length;
+}
+
 /** Returns once none is left, and throws when one cannot be ended. With a signal, the agent gets time to clean up. */
 export async function endRunProcesses(
   runId: string,
   agent: ProcessId | undefined,
   graceful?: StopSignal,
 ): Promise<void> {
-  // The agent's death cuts the line to its descendants, so they are noted first.
+  // Once the agent is dead its descendants have another parent, so they are listed first.
   let left: ProcessId[] = await findRunProcesses(runId, agent ? [agent] : []);
   if (left.length === 0) return;
   if (agent && graceful) await askToEnd(agent, graceful);

@@ -1,11 +1,8 @@
 import { renameSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { createOnce, ifExists, readJson } from '../../system/files';
-import type { Home } from '../../system/state/home';
-import type { Link } from '../../ipc/link';
-import { isAlive, signalProcess } from '../../system/processes';
 import { agentPath, claimPath } from '../../system/state/run-files';
-import { connect, removeAddress } from '../../ipc/sockets';
+import { removeAddress } from '../../ipc/sockets';
 import { pause, pollFor, Signal, within } from '../../system/timing';
 import { BelayError, hasCode } from '../../protocol/errors';
 import { parseFrames, type Exit, type Frame } from '../../protocol/frames';
@@ -14,14 +11,15 @@ import { HANDSHAKE_MS } from '../../protocol/limits';
 import type { Request } from '../../protocol/request';
 import type { Environment } from '../../protocol/supervisor';
 import { hasBegun, readJournal } from './journal';
-import { waitForEnd } from './run-processes';
+import type { KeeperLink, Processes } from './processes';
+import type { StopSignal } from './run-processes';
 
 const FIRST_RETRY_MS = 5;
 const SLOWEST_RETRY_MS = 1_000;
 /** How long a keeper gets to report its child's end, and then to exit, before it is killed. */
 const KEEPER_GRACE_MS = 2_000;
 
-/** Whoever makes sense of a run's frames. */
+/** Takes a run's frames, in order. */
 export interface FrameConsumer {
   /** The last frame that it has taken. */
   readonly seq: number;
@@ -49,18 +47,29 @@ export class Run {
 
   private agent: ProcessId | undefined;
   private address: string | undefined;
-  private link: Link | undefined;
+  private link: KeeperLink | undefined;
   private readonly moved = new Signal();
 
   constructor(
     readonly id: string,
     readonly folder: string,
-    private readonly supervisor: { home: Home; generation: number },
+    private readonly processes: Processes,
+    private readonly generation: number,
     private readonly onChange: () => void,
   ) {}
 
   findAgent(): ProcessId | undefined {
     return (this.agent ??= readJson(agentPath(this.folder)) as ProcessId | undefined);
+  }
+
+  async isAgentAlive(): Promise<boolean> {
+    const agent = this.findAgent();
+    return agent !== undefined && this.processes.isAlive(agent);
+  }
+
+  /** Ends all but the keeper, or throws. With a signal, the agent gets time to clean up. */
+  endProcesses(graceful?: StopSignal): Promise<void> {
+    return this.processes.endRun(this.id, this.findAgent(), graceful);
   }
 
   /** Settles when there will be no more frames. Whatever fails is tried again for as long as the keeper lives. */
@@ -95,7 +104,7 @@ export class Run {
     try {
       return await link.call(request, params);
     } catch (error) {
-      throw hasCode(error, 'deadline') ? new BelayError(this.silence()) : error;
+      throw hasCode(error, 'deadline') ? new BelayError(this.silenceMessage()) : error;
     }
   }
 
@@ -103,28 +112,29 @@ export class Run {
     (await this.usableLink()).tell(request, params);
   }
 
-  silence(): string {
+  silenceMessage(): string {
     return `The session's keeper (pid ${this.keeper?.pid ?? '?'}) is not answering. Wait for it, or restart the session.`;
   }
 
   /** For after the child has been ended: waits for the last frames, and kills a keeper that does not send them. */
   async drain(following: Promise<void>): Promise<void> {
     if (await within(this.state === 'silent' ? 0 : KEEPER_GRACE_MS, following)) return;
-    if (this.keeper) await signalProcess(this.keeper, 'SIGKILL');
+    if (this.keeper) await this.processes.kill(this.keeper);
     await following;
   }
 
-  /** Lets the keeper go, and sees that it does. */
+  /** Tells the keeper to exit, and kills it if it does not. */
   async release(): Promise<void> {
     this.link?.call(Release, null).catch(() => undefined);
-    if (this.keeper && !(await waitForEnd(this.keeper, KEEPER_GRACE_MS))) await signalProcess(this.keeper, 'SIGKILL');
+    const { keeper, processes } = this;
+    if (keeper && !(await processes.waitForEnd(keeper, KEEPER_GRACE_MS))) await processes.kill(keeper);
     this.link?.close();
     if (this.address) removeAddress(this.address);
   }
 
-  private async usableLink(): Promise<Link> {
+  private async usableLink(): Promise<KeeperLink> {
     if (this.state === 'connecting' || (this.state === 'current' && this.link?.closed)) await this.reattached();
-    if (this.state === 'silent') throw new BelayError(this.silence());
+    if (this.state === 'silent') throw new BelayError(this.silenceMessage());
     if (!this.link || this.link.closed)
       throw new BelayError('The session has just lost its keeper. Try again.', 'link-lost');
     return this.link;
@@ -143,13 +153,12 @@ export class Run {
     const claim = readJson(path) as RunClaim | undefined;
     if (!claim || !('keeper' in claim)) return undefined;
     ({ keeper: this.keeper, address: this.address } = claim);
-    return (await isAlive(claim.keeper)) ? claim.address : undefined;
+    return (await this.processes.isAlive(claim.keeper)) ? claim.address : undefined;
   }
 
   private async pump(address: string, consumer: FrameConsumer, attached: () => void): Promise<void> {
-    const { home, generation } = this.supervisor;
-    const link = await connect(address, home.token(), "the session's keeper");
-    const info = await link.call(Attach, { generation }).catch((error: unknown) => {
+    const link = await this.processes.connect(address);
+    const info = await link.call(Attach, { generation: this.generation }).catch((error: unknown) => {
       link.close();
       throw error;
     });
@@ -195,7 +204,7 @@ export class Run {
   }
 }
 
-/** It leaves its place in one step: a late keeper that found the folder without its cancelled claim would run. */
+/** Renames the folder first: a late keeper that found it half deleted, without its cancelled claim, would run. */
 export async function removeRunFolder(folder: string): Promise<void> {
   const removed = `${folder}.removed`;
   ifExists(() => renameSync(folder, removed));

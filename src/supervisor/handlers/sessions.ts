@@ -1,8 +1,11 @@
 import { ReadOlder, WatchConversation } from '../../protocol/conversation';
+import { CancelMove, MoveSession } from '../../protocol/moves';
 import * as requests from '../../protocol/sessions';
 import { readPage } from '../conversation/transcript-page';
 import { createSession } from '../sessions/create';
-import { answer, forget, restart, resume, running, stop } from '../sessions/operations';
+import { cancelMove, requestMove } from '../sessions/moves';
+import { answer, forget, notRunning, restart, resume, stop } from '../sessions/operations';
+import { endIfUnused } from '../sessions/sleep';
 import type { HandlerContext } from './context';
 
 export function serveSessions({ peer, registry }: HandlerContext): void {
@@ -11,20 +14,28 @@ export function serveSessions({ peer, registry }: HandlerContext): void {
     await registry.recovered;
     return registry.board.read(revision);
   });
-  link.handle(requests.CreateSession, async (request) =>
-    registry.view(await createSession(registry, request, peer.environment)),
-  );
+  link.handle(requests.CreateSession, async (request) => registry.view(await createSession(registry, request, peer)));
   link.handle(requests.StopSession, ({ id }) => stop(registry.find(id)));
   link.handle(requests.KillSession, ({ id }) => stop(registry.find(id), true));
-  link.handle(requests.ResumeSession, ({ id }) => resume(registry.find(id), peer.environment));
-  link.handle(requests.RestartSession, ({ id }) => restart(registry.find(id), peer.environment));
+  link.handle(requests.ResumeSession, ({ id }) => resume(registry.find(id), peer));
+  link.handle(requests.RestartSession, ({ id }) => restart(registry.find(id), peer));
   link.handle(requests.ForgetSession, async ({ id }) => ({
     kept: await forget(registry, registry.find(id), peer.environment),
   }));
-  link.handle(requests.RenameSession, ({ id, name }) => registry.find(id).update({ name }));
-  link.handle(requests.InterruptSession, async ({ id }) => (await running(registry.find(id))).watcher.interrupt());
+  link.handle(requests.RenameSession, ({ id, name }) => registry.find(id).update(() => ({ name })));
+  link.handle(requests.InterruptSession, async ({ id }) => {
+    const session = registry.find(id);
+    await ((await session.running()) ?? notRunning(session)).interrupt();
+  });
   link.handle(requests.AnswerPrompt, (request) => answer(registry.find(request.id), request.promptId, request.answer));
   link.handle(requests.ListEvents, ({ id }) => registry.services.store.readEvents(registry.find(id).id));
+  link.handle(requests.EndIfUnused, async ({ id }) => {
+    const session = registry.find(id);
+    if (!session.conversation.hasViewerBesides(peer)) await endIfUnused(session);
+  });
+
+  link.handle(MoveSession, ({ id, ...move }) => requestMove(registry.find(id), move, peer));
+  link.handle(CancelMove, ({ id }) => cancelMove(registry.find(id)));
 
   link.handle(WatchConversation, ({ id, cursor }) => registry.find(id).conversation.read(cursor, peer));
   link.handle(ReadOlder, async ({ id, older }) => {

@@ -1,4 +1,3 @@
-import { pause } from '../../system/timing';
 import { BelayError } from '../../protocol/errors';
 import {
   DetachTerminal,
@@ -7,34 +6,25 @@ import {
   WatchTerminal,
   type TerminalUpdate,
 } from '../../protocol/terminal';
-import { hasTerminal } from '../../common/kinds';
-import { notRunning, running } from '../sessions/operations';
+import type { Viewers } from '../engine/viewers';
+import { notRunning } from '../sessions/operations';
 import type { Session } from '../sessions/session';
-import { TerminalWatcher } from '../kinds/terminal/watcher';
 import type { HandlerContext } from './context';
-
-/** How soon a viewer asks again while the keeper does not answer. */
-const RETRY_MS = 500;
 
 export function serveTerminal({ peer: { link }, registry }: HandlerContext): void {
   /** What each of this client's viewers last watched, for its last screen after the session has moved on. */
-  const watched = new Map<string, TerminalWatcher>();
+  const watched = new Map<string, Viewers>();
 
   link.handle(WatchTerminal, async ({ id, viewer, size, cursor }): Promise<TerminalUpdate> => {
     const session = registry.find(id);
     const [runId, offset] = cursor?.split(':') ?? [];
-    if (cursor === undefined) await running(session);
-    else await session.known();
-    const { phase } = session;
-    if (phase.is === 'live' && (runId ?? phase.run.id) === phase.run.id) {
-      const watcher = terminalOf(session);
-      watched.set(viewer, watcher);
-      const update = await watcher.viewers
-        .read({ id: viewer, link, size }, offset ? Number(offset) : undefined)
-        .catch(() => undefined);
-      if (update) return { ...update, cursor: `${phase.run.id}:${update.cursor}` };
-      if (phase.run.state !== 'over') await pause(RETRY_MS);
-      return { cursor: cursor ?? `${phase.run.id}:`, data: '', snapshot: false };
+    await (cursor === undefined ? session.running() : session.known());
+    const viewers = cursor === undefined ? viewersOf(session) : session.watcher?.viewers;
+    if (viewers && (runId ?? viewers.runId) === viewers.runId) {
+      watched.set(viewer, viewers);
+      const update = await viewers.read({ id: viewer, link, size }, offset ? Number(offset) : undefined);
+      if (update) return { ...update, cursor: `${viewers.runId}:${update.cursor}` };
+      return { cursor: cursor ?? `${viewers.runId}:`, data: '', snapshot: false };
     }
     const last = watched.get(viewer)?.lastScreen;
     watched.delete(viewer);
@@ -44,23 +34,22 @@ export function serveTerminal({ peer: { link }, registry }: HandlerContext): voi
   });
 
   link.handle(TypeInTerminal, ({ id, viewer, size, keys }) =>
-    terminalOf(registry.find(id)).viewers.type({ id: viewer, link, size }, keys),
+    viewersOf(registry.find(id)).type({ id: viewer, link, size }, keys),
   );
   link.handle(ResizeTerminal, ({ id, viewer, size }) =>
-    terminalOf(registry.find(id)).viewers.resize({ id: viewer, link, size }),
+    viewersOf(registry.find(id)).resize({ id: viewer, link, size }),
   );
   link.handle(DetachTerminal, ({ viewer }) => {
-    watched.get(viewer)?.viewers.detach(viewer);
+    watched.get(viewer)?.detach(viewer);
     watched.delete(viewer);
   });
 }
 
-function terminalOf(session: Session): TerminalWatcher {
+function viewersOf(session: Session): Viewers {
   const { id, kind } = session.record;
-  if (!hasTerminal(kind))
+  if (!session.can.showTerminal)
     throw new BelayError(
       `Session ${id} is of kind ${kind}, which has no terminal. "belay show ${id}" prints its conversation.`,
     );
-  if (session.phase.is !== 'live' || !(session.phase.watcher instanceof TerminalWatcher)) throw notRunning(session);
-  return session.phase.watcher;
+  return session.watcher?.viewers ?? notRunning(session);
 }

@@ -2,29 +2,27 @@
 import { MIB } from '../../protocol/limits';
 import type { Build } from '../../protocol/supervisor';
 import { rotateLog } from '../log';
+import { tidyTime, type TidyRound } from '../policies/retention';
+import type { Scheduler } from '../policies/scheduler';
 import type { Registry } from '../sessions/registry';
 import { removeOldRuntimes, removeStaleDrafts } from './leftovers';
 import { prune } from './prune';
 
-/** Out of the way of recovery, and well before an unneeded supervisor exits. */
-const FIRST_ROUND_MS = 60_000;
-const ROUND_EVERY_MS = 10 * 60_000;
-
-/** Also tidies up whenever the settings change, so that a lower limit frees space at once. */
-export function startHousekeeping(registry: Registry, build: Build): void {
-  const { home, store } = registry.services;
+export function scheduleHousekeeping(scheduler: Scheduler, registry: Registry, build: Build): void {
+  const { home, store, clock } = registry.services;
   const chores = [
     () => rotateLog(home, store.settings.logMaxMegabytes * MIB),
     () => prune(registry),
     () => removeOldRuntimes(home, build),
     () => removeStaleDrafts(home),
   ];
-  let queue = registry.recovered;
-  const tidy = (): void => {
-    for (const chore of chores)
-      queue = queue.then(chore).catch((error: unknown) => console.error('Tidying up:', error));
-  };
-  setTimeout(tidy, FIRST_ROUND_MS);
-  setInterval(tidy, ROUND_EVERY_MS);
-  store.onSettingsChange(tidy);
+  let last: TidyRound = { settings: store.settings };
+  scheduler.add(() => [home], {
+    dueAt: () => tidyTime(registry.startedAt, last, store.settings),
+    async run() {
+      last = { at: clock.now(), settings: store.settings };
+      for (const chore of chores)
+        await registry.recovered.then(chore).catch((error: unknown) => console.error('Tidying up:', error));
+    },
+  });
 }

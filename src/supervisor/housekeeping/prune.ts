@@ -16,7 +16,8 @@ interface Prunable extends Kept {
 
 export async function prune(registry: Registry): Promise<void> {
   const items = [...registry.all().flatMap(journalOf), ...bridgeLogs(registry)];
-  for (const item of expired(items, registry.services.store.settings, Date.now())) {
+  const { store, clock } = registry.services;
+  for (const item of expired(items, store.settings, clock.now())) {
     try {
       await item.remove();
     } catch (error) {
@@ -28,7 +29,7 @@ export async function prune(registry: Registry): Promise<void> {
 /** A session's runs go together, so that its history never has a hole in the middle. */
 function journalOf(session: Session): Prunable[] {
   const { record, services } = session;
-  if (session.phase.is !== 'ended' || needsJournal(record)) return [];
+  if (needsJournal(session)) return [];
   const paths = listPaths(services.home.sessionFolder(session.id)).flatMap((run) =>
     // With these two, the session can be found again after damage to the database.
     listPaths(run).filter((path) => path !== claimPath(run) && path !== agentPath(run)),
@@ -36,11 +37,10 @@ function journalOf(session: Session): Prunable[] {
   return prunable(paths, () =>
     session.exclusively(() => {
       // It has been resumed since.
-      if (session.record.outcome !== record.outcome) return Promise.resolve();
+      if (session.record.outcome !== record.outcome) return;
       for (const path of paths) rmSync(path, { force: true });
       session.log('Its journal was pruned.');
       session.conversation.reset();
-      return Promise.resolve();
     }),
   );
 }
@@ -49,9 +49,7 @@ function bridgeLogs(registry: Registry): Prunable[] {
   const { home } = registry.services;
   const unused = (id: string): boolean => {
     // A folder with no session is one whose record cannot be read, and it may be running.
-    if (!registry.has(id)) return !existsSync(home.sessionFolder(id));
-    const { phase, record } = registry.find(id);
-    return phase.is === 'ended' && isAtRest(record);
+    return registry.has(id) ? isAtRest(registry.find(id)) : !existsSync(home.sessionFolder(id));
   };
   return listFolder(home.logs).flatMap((name) => {
     const id = BRIDGE_LOG.exec(name)?.[1];

@@ -5,12 +5,12 @@ import { option, withoutPrompt } from '../claude/arguments';
 import { findHolder } from '../claude/presence';
 import { findTranscript, lastMessage } from '../claude/transcript';
 import type { SessionRecord } from '../store/record';
-import type { Launch } from '../sessions/driver';
-import { checkWorktree } from '../sessions/launch';
+import { checkWorktree } from '../work/worktrees';
+import type { Launch } from './driver';
 
 export interface ConversationPlan {
   args: string[];
-  conversationIds: string[];
+  conversationIds: readonly string[];
   /** Of the conversation that is continued. */
   transcript?: string;
   notice?: string;

@@ -2,7 +2,7 @@ import type { Kind } from '../../protocol/session';
 import { interactiveDriver } from './interactive/driver';
 import { serverDriver } from './server/driver';
 import { directDriver } from './direct/driver';
-import type { Driver } from '../sessions/driver';
+import type { Driver } from './driver';
 import { terminalDriver } from './terminal/driver';
 
 export const DRIVERS: Record<Kind, Driver> = {

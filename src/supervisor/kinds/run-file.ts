@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { makePrivateFolder, replaceFile } from '../../system/files';
-import type { Launch } from '../sessions/driver';
+import type { Launch } from './driver';
 
 /** Writes a private file for the run that is about to start, and returns its path. It goes when the run's folder does. */
 export function writeRunFile({ home, record, run }: Launch, name: string, text: string): string {

@@ -8,16 +8,16 @@ import type { Session } from '../sessions/session';
 export async function measureMemory(sessions: Session[]): Promise<number> {
   const all = await processTable.list();
   let bytes = 0;
-  for (const { phase } of sessions) {
-    if (!('run' in phase)) continue;
-    const roots = [phase.run.keeper, phase.run.findAgent()].filter((root) => root !== undefined);
-    for (const { residentBytes } of await findRunProcesses(phase.run.id, roots, all)) bytes += residentBytes;
+  for (const { run } of sessions) {
+    if (!run) continue;
+    const roots = [run.keeper, run.findAgent()].filter((root) => root !== undefined);
+    for (const { residentBytes } of await findRunProcesses(run.id, roots, all)) bytes += residentBytes;
   }
   return bytes;
 }
 
 export async function listExternal(configDir: string, sessions: Session[]): Promise<ServedConversation[]> {
-  const agents = sessions.flatMap(({ phase }) => ('run' in phase && phase.run.findAgent()) || []);
+  const agents = sessions.flatMap(({ run }) => run?.findAgent() ?? []);
   const candidates = (await listPresences(configDir)).filter(({ pid }) => !agents.some((agent) => agent.pid === pid));
   if (candidates.length === 0) return [];
   const ours = withDescendants(await processTable.list(), agents);

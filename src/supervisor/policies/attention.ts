@@ -1,27 +1,24 @@
-// Keeps on record what each session last had to tell the user, so that it is told once and stays marked until seen.
+// What a session has to tell the user. It is kept on record, so that it is told once and stays marked until seen.
 import type { Attention, SessionView } from '../../protocol/session';
-import type { Registry } from '../sessions/registry';
-import type { Session } from '../sessions/session';
 import type { SessionRecord } from '../store/record';
+import type { Facts } from './facts';
+import { hasLeft } from './move';
 
-export function recordNews(registry: Registry): void {
-  registry.onChange((session) => {
-    const news = newsOf(session);
-    if (news && news.at > (session.record.news?.at ?? 0)) void session.update({ news });
-  });
-}
-
-function newsOf({ phase, record: { outcome, deaths, move, kind, news } }: Session): SessionRecord['news'] {
-  if (phase.is === 'live' && phase.run.state === 'current') {
-    const { status, finishedAt = 0, statusSince = 0 } = phase.watcher.activity();
-    if (status !== 'idle' || finishedAt <= (news?.at ?? 0)) return undefined;
+/** Undefined unless something has happened since the news on record. */
+export function newsOf({ record, ended, activity }: Facts): SessionRecord['news'] {
+  const { outcome, deaths, news } = record;
+  const knownUpTo = news?.at ?? 0;
+  if (activity) {
+    const { status, finishedAt = 0, statusSince = 0 } = activity;
+    if (status !== 'idle' || finishedAt <= knownUpTo) return undefined;
     // The user's own Stop hooks keep a terminal working after Belay's has reported, and they may look away meanwhile.
     return { about: 'finished', at: Math.max(finishedAt, statusSince) };
   }
-  if (phase.is !== 'ended' || !outcome || outcome.status === 'exited' || outcome.status === 'asleep') return undefined;
-  // A start that fails at once is reported by the client that asked for it, and so is a move.
-  if (move?.to === kind) return undefined;
-  if (outcome.status === 'error' && deaths <= (outcome.next.is === 'restart' ? 1 : 0)) return undefined;
+  if (!ended || !outcome || outcome.at <= knownUpTo) return undefined;
+  if (outcome.status === 'exited' || outcome.status === 'asleep') return undefined;
+  // A start or a move that fails at once is reported by the client that asked for it.
+  if (hasLeft(record) || (outcome.status === 'error' && deaths <= (outcome.next.is === 'restart' ? 1 : 0)))
+    return undefined;
   // Of a bridge that keeps failing and coming back, only the first failure is news.
   return outcome.next.is === 'restart' && deaths > 1 ? undefined : { about: 'crashed', at: outcome.at };
 }

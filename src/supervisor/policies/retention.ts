@@ -1,9 +1,24 @@
-// Decides what of ended sessions may go.
+// When the state folder is tidied, and which files of ended sessions may go.
 import { MIB } from '../../protocol/limits';
 import type { Settings } from '../../protocol/settings';
-import type { SessionRecord } from '../store/record';
+import type { Facts } from './facts';
 
 const DAY_MS = 24 * 3_600_000;
+/** After recovery, and well before an unneeded supervisor exits. */
+const FIRST_ROUND_MS = 60_000;
+const ROUND_EVERY_MS = 10 * 60_000;
+
+export interface TidyRound {
+  /** Undefined before the first round. */
+  at?: number;
+  settings: Settings;
+}
+
+/** New settings start a round at once, so that a lower limit frees space. */
+export function tidyTime(supervisorStartedAt: number, last: TidyRound, settings: Settings): number {
+  if (settings !== last.settings) return 0;
+  return last.at === undefined ? supervisorStartedAt + FIRST_ROUND_MS : last.at + ROUND_EVERY_MS;
+}
 
 export interface Kept {
   bytes: number;
@@ -23,11 +38,11 @@ export function expired<Item extends Kept>(
 }
 
 /** Whether it has ended, with nothing to start it again or to continue. */
-export function isAtRest({ outcome }: SessionRecord): boolean {
-  return outcome?.next.is === 'nothing' || outcome?.next.is === 'message';
+export function isAtRest({ ended, record: { outcome } }: Facts): boolean {
+  return ended && (outcome?.next.is === 'nothing' || outcome?.next.is === 'message');
 }
 
 /** After a launch that failed, Resume still takes the unfinished work from the run before it. */
-export function needsJournal(record: SessionRecord): boolean {
-  return !isAtRest(record) || (record.outcome?.status === 'error' && record.kind === 'direct');
+export function needsJournal(facts: Facts): boolean {
+  return !isAtRest(facts) || (facts.record.outcome?.status === 'error' && facts.can.takeMessages === true);
 }

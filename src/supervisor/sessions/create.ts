@@ -1,7 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { isBridge } from '../../common/kinds';
 import { randomHex } from '../../system/files';
 import { BelayError } from '../../protocol/errors';
 import type { NewSession } from '../../protocol/sessions';
@@ -11,30 +10,30 @@ import { recordConsent } from '../claude/consent';
 import { configDirOf } from '../claude/environment';
 import { firstWordsOf } from '../conversation/transcript-page';
 import { findTranscript, lastMessage } from '../claude/transcript';
+import { DRIVERS } from '../kinds';
 import { addWorktree, removeWorktree } from '../work/worktrees';
-import type { SessionRecord } from '../store/record';
-import { checkFolder } from './launch';
+import type { Changes, SessionRecord } from '../store/record';
+import { checkFolder, trustedEnvironment, type Requester } from './launch';
 import { resume } from './operations';
+import { modeOfFork, withChosenMode } from './permission-mode';
 import type { Registry } from './registry';
 import type { Session } from './session';
 
 /** Starts a session, or throws and leaves no record. A folder's Server Mode bridge is used again, if it has one. */
-export async function createSession(
-  registry: Registry,
-  request: NewSession,
-  environment: Environment,
-): Promise<Session> {
+export async function createSession(registry: Registry, request: NewSession, requester: Requester): Promise<Session> {
+  // Making a worktree runs the repository's git hooks, before any launch.
+  const environment = trustedEnvironment(requester);
   if (!isAbsolute(request.folder)) throw new BelayError(`"${request.folder}" is a relative path. Give the whole path.`);
   checkFolder(request.folder);
   checkExtraArgs(request.args ?? []);
-  const record = { ...newRecord(registry, request, environment), ...inherited(registry, request) };
-  if (request.resume !== undefined) Object.assign(record, await continuing(record, request.resume, request.fork));
-  if (!request.worktree) return start(registry, record, request, environment);
+  let record = { ...newRecord(registry, request, environment), ...inherited(registry, request) };
+  if (request.resume !== undefined) record = { ...record, ...(await continuing(record, request.resume, request.fork)) };
+  if (!request.worktree) return start(registry, record, request, requester);
 
-  if (record.kind === 'server')
+  if (DRIVERS[record.kind].can.serveMany)
     throw new BelayError('A Server Mode bridge makes its own worktrees. Set belay.server.spawnMode to "worktree".');
-  Object.assign(record, await addWorktree(record, environment));
-  return start(registry, record, request, environment).catch(async (error: unknown) => {
+  record = { ...record, ...(await addWorktree(record, environment)) };
+  return start(registry, record, request, requester).catch(async (error: unknown) => {
     if (!registry.has(record.id)) await removeWorktree(record, environment);
     throw error;
   });
@@ -44,33 +43,28 @@ async function start(
   registry: Registry,
   record: SessionRecord,
   request: NewSession,
-  environment: Environment,
+  requester: Requester,
 ): Promise<Session> {
-  if (request.trust) await recordConsent(environment, record.cwd, isBridge(record.kind));
+  const { can } = DRIVERS[record.kind];
+  if (request.trust) await recordConsent(requester.environment, record.cwd, can.useRemoteControl === true);
 
-  const bridge = registry
-    .all()
-    .find(({ record: other }) => record.kind === 'server' && other.kind === 'server' && other.folder === record.folder);
-  if (bridge) return reuse(bridge, record, environment);
+  const bridge =
+    can.serveMany && registry.all().find((other) => other.can.serveMany && other.record.folder === record.folder);
+  if (bridge) return reuse(bridge, record, requester);
 
   const session = registry.add(record);
-  await session.exclusively(async () => {
-    try {
-      await session.launch(environment);
-    } catch (error) {
-      if (session.phase.is === 'ended') {
-        registry.remove(session);
-        await session.forget();
-      }
+  await session.exclusively((transaction) =>
+    transaction.launch(requester).catch(async (error: unknown) => {
+      if (session.ended) await transaction.forget();
       throw error;
-    }
-  });
+    }),
+  );
   return session;
 }
 
-async function reuse(bridge: Session, wanted: SessionRecord, environment: Environment): Promise<Session> {
+async function reuse(bridge: Session, wanted: SessionRecord, requester: Requester): Promise<Session> {
   const { args, permissionMode, bypassConfirmed, configDir, name } = wanted;
-  await resume(bridge, environment, { args, permissionMode, bypassConfirmed, configDir });
+  await resume(bridge, requester, { args, permissionMode, bypassConfirmed, configDir });
   // One that was running already has kept its own choices.
   const has = bridge.record;
   const otherMode = permissionMode !== null && permissionMode !== (has.permissionMode ?? 'default');
@@ -79,17 +73,16 @@ async function reuse(bridge: Session, wanted: SessionRecord, environment: Enviro
       `This folder's bridge, ${bridge.id}, is running with another permission mode or other arguments. Stop it first.`,
     );
   }
-  if (name) await bridge.update({ name });
+  if (name) await bridge.update(() => ({ name }));
   return bridge;
 }
 
-/** A fork works where and as its original does. Bypassing permissions is confirmed for one session only. */
-function inherited(registry: Registry, { fork, resume, permissionMode }: NewSession): Partial<SessionRecord> {
+/** A fork gets its original's folder, model, arguments and mode. Bypassing permissions is confirmed for one session only. */
+function inherited(registry: Registry, { fork, resume, permissionMode }: NewSession): Changes {
   const original = fork && registry.all().find(({ record }) => record.conversationIds.at(-1) === resume)?.record;
   if (!original) return {};
   const { folder, cwd, worktree, model, args } = original;
-  const mode = original.permissionMode === 'bypassPermissions' ? 'default' : original.permissionMode;
-  return { folder, cwd, worktree, model, args, permissionMode: permissionMode ?? mode };
+  return { folder, cwd, worktree, model, args, permissionMode: permissionMode ?? modeOfFork(original) };
 }
 
 function newRecord(registry: Registry, request: NewSession, environment: Environment): SessionRecord {
@@ -103,10 +96,9 @@ function newRecord(registry: Registry, request: NewSession, environment: Environ
     name: request.name ?? null,
     folder,
     cwd: folder,
-    createdAt: Date.now(),
+    createdAt: registry.services.clock.now(),
     args: request.args ?? [],
-    permissionMode: request.permissionMode ?? null,
-    bypassConfirmed: request.permissionMode === 'bypassPermissions' && request.confirmed === true,
+    ...withChosenMode({ bypassConfirmed: false }, request.permissionMode ?? null, request.confirmed),
     model: null,
     size: request.size,
     claudePath: '',
@@ -121,12 +113,8 @@ function newRecord(registry: Registry, request: NewSession, environment: Environ
   };
 }
 
-async function continuing(
-  record: SessionRecord,
-  conversationId: string,
-  fork = false,
-): Promise<Partial<SessionRecord>> {
-  if (record.kind === 'server') {
+async function continuing(record: SessionRecord, conversationId: string, fork = false): Promise<Changes> {
+  if (DRIVERS[record.kind].can.serveMany) {
     throw new BelayError('A Server Mode bridge cannot resume a conversation. Choose the kind "interactive" for that.');
   }
   const id = conversationId.toLowerCase();

@@ -1,47 +1,44 @@
 // What a user can do to a session of any kind.
-import { isWithin } from '../../system/paths';
 import { BelayError } from '../../protocol/errors';
 import type { Answer } from '../../protocol/sessions';
 import type { Environment } from '../../protocol/supervisor';
+import { isWithin } from '../../system/paths';
+import { DRIVERS } from '../kinds';
+import type { Changes } from '../store/record';
 import { removeWorktree } from '../work/worktrees';
-import type { SessionRecord } from '../store/record';
-import { checkLaunch, checkMode } from './launch';
+import { checkLaunch, type Requester } from './launch';
+import { checkMode } from './permission-mode';
 import type { Registry } from './registry';
-import type { Attachment, Session } from './session';
+import type { Session, Transaction } from './session';
 
 export function stop(session: Session, force = false): Promise<void> {
-  return session.exclusively(() => halt(session, force));
+  return session.exclusively((transaction) => halt(session, transaction, force));
 }
 
 /** Does nothing to a session that is running. */
-export async function resume(
-  session: Session,
-  environment: Environment,
-  changes?: Partial<SessionRecord>,
-): Promise<void> {
+export async function resume(session: Session, requester: Requester, changes?: Changes): Promise<void> {
   await session.known();
-  await session.exclusively(async () => {
-    if (session.phase.is === 'live') return;
-    if (session.phase.is === 'orphan') await checkLaunch(session.services, session.record, environment);
-    await session.end(undefined);
-    await session.launch(environment, { ...changes, deaths: 0 });
+  await session.exclusively(async (transaction) => {
+    if (session.watcher) return;
+    // An orphan may still be of use, so it is ended only if the next run can start.
+    if (!session.ended) await checkLaunch(session.services.store.settings, session.record, requester);
+    await transaction.end();
+    await transaction.launch(requester, { ...changes, deaths: 0 });
   });
 }
 
-export function restart(session: Session, environment: Environment): Promise<void> {
-  return session.exclusively(async () => {
-    await checkLaunch(session.services, session.record, environment);
-    await halt(session, false);
-    await session.launch(environment, { deaths: 0 });
+export function restart(session: Session, requester: Requester): Promise<void> {
+  return session.exclusively(async (transaction) => {
+    await checkLaunch(session.services.store.settings, session.record, requester);
+    await halt(session, transaction, false);
+    await transaction.launch(requester, { deaths: 0 });
   });
 }
 
 /** Returns what it has kept of the session's worktree, if anything. */
 export function forget(registry: Registry, session: Session, environment: Environment): Promise<string | undefined> {
-  return session.exclusively(async () => {
-    await session.end('stop');
-    await session.forget();
-    registry.remove(session);
+  return session.exclusively(async (transaction) => {
+    await transaction.forget();
     const path = session.record.worktree?.path;
     const user = path && registry.all().find(({ record }) => isWithin(path, record.cwd));
     return user
@@ -52,47 +49,35 @@ export function forget(registry: Registry, session: Session, environment: Enviro
 
 export async function answer(session: Session, promptId: string, given: Answer): Promise<void> {
   await session.known();
-  const { phase, record, services } = session;
-  const prompt = phase.is === 'live' && phase.watcher.activity().prompts.find(({ id }) => id === promptId);
+  const { watcher, record, services } = session;
+  const prompt = watcher?.activity().prompts.find(({ id }) => id === promptId);
   for (const update of (given.behavior === 'allow' && given.updatedPermissions) || []) {
     if (update.type === 'setMode') checkMode(services.store.settings, update.mode, record.bypassConfirmed);
   }
-  if (!prompt || !(await phase.watcher.answer(prompt, given))) {
+  if (!prompt || !(await watcher?.answer(prompt, given))) {
     throw new BelayError('That prompt is no longer open: it has been answered or withdrawn.', 'already-answered');
   }
 }
 
-export async function running(session: Session): Promise<Attachment> {
-  await session.known();
-  // A launch or a stop may be under way.
-  if (session.phase.is === 'launching') await session.exclusively(() => Promise.resolve());
-  if (session.phase.is !== 'live') throw notRunning(session);
-  return session.phase;
-}
-
-export function notRunning({ record }: Session): BelayError {
+export function notRunning({ record }: Session): never {
   const next =
     record.outcome?.next.is === 'restart' ? 'It is about to restart; Stop calls that off.' : 'Resume it first.';
-  return new BelayError(`The session is not running. ${next}`);
+  throw new BelayError(`The session is not running. ${next}`);
 }
 
-/** Stopping a session that has ended calls off whatever would have started it again. */
-async function halt(session: Session, force: boolean): Promise<void> {
-  if (session.record.move) void session.update({ move: undefined });
-  if (session.phase.is !== 'ended') {
+/** Stopping a session that has ended cancels whatever would have started it again. */
+async function halt(session: Session, transaction: Transaction, force: boolean): Promise<void> {
+  void session.update(() => ({ move: undefined }));
+  if (!session.ended) {
     session.log(force ? 'Killed by the user.' : 'Stopped by the user.');
-    return session.end('stop', force);
+    return transaction.end('stop', force);
   }
-  const { outcome } = session.record;
+  const { outcome, kind } = session.record;
   if (!outcome || outcome.next.is === 'nothing') return;
-  const { home, drivers } = session.services;
-  const notice = await drivers[session.record.kind].abandon?.(home, session.record);
+  const notice = await DRIVERS[kind].abandon?.(session.services.home, session.record);
   session.log('Stopped by the user.');
   if (notice) session.log(notice, 'warning');
-  const marked = session.markLastRun('stop');
-  await session.update({
-    outcome: { status: 'exited', at: outcome.at, exitCode: outcome.exitCode, next: { is: 'nothing' } },
-  });
-  await marked;
+  const { at, exitCode } = outcome;
+  await transaction.setOutcome({ status: 'exited', at, exitCode, next: { is: 'nothing' } }, 'stop');
   session.conversation.reset();
 }

@@ -1,25 +1,30 @@
 import { Emitter } from '../../common/emitter';
 import { findSessionIn } from '../../common/find-session';
-import { within } from '../../system/timing';
 import { BelayError } from '../../protocol/errors';
 import { MAX_LIVE_SESSIONS } from '../../protocol/limits';
 import type { SessionView } from '../../protocol/session';
+import { within } from '../../system/timing';
+import { DRIVERS } from '../kinds';
+import { Peers } from '../peers';
 import { attentionOf } from '../policies/attention';
-import { editedFilesOf, withCollisions } from '../work/collisions';
+import { restartTime, wantsRestart } from '../policies/restart';
 import type { SessionRecord } from '../store/record';
+import { editedFilesOf, withCollisions } from '../work/collisions';
 import { Board } from './board';
-import { Restarts } from './restarts';
-import { Session, type Services } from './session';
-import { viewOf } from './view';
+import type { Services } from './services';
+import { Session } from './session';
 
 /** A first listing waits this long for sessions to be found again. One with a hung keeper shows as `starting`. */
 const RECOVERY_WAIT_MS = 3_000;
 
+const AWAITS_ENVIRONMENT =
+  'It restarts when a window or the belay command connects with the account that it ran under. Resume uses yours now.';
+
 /** All sessions of this machine. */
 export class Registry {
-  readonly services: Services;
   readonly board = new Board();
-  readonly restarts: Restarts;
+  readonly peers: Peers;
+  readonly startedAt: number;
   /** Settles when the sessions on record have been found again. */
   recovered: Promise<unknown> = Promise.resolve();
   private readonly sessions = new Map<string, Session>();
@@ -27,15 +32,15 @@ export class Registry {
   private readonly changed = new Emitter<Session>();
   readonly onChange = this.changed.on;
 
-  constructor(services: Omit<Services, 'admit'>) {
-    this.services = { ...services, admit: (session, record) => this.admit(session, record) };
-    this.restarts = new Restarts(services.peers);
-    services.store.onFailureChange(() => this.board.warn('save', services.store.failure));
-    services.peers.onHello(() => {
+  constructor(readonly services: Services) {
+    const { home, store, clock } = services;
+    this.startedAt = clock.now();
+    this.peers = new Peers(home);
+    store.onFailureChange(() => this.board.warn('save', store.failure));
+    this.peers.onHello(() => {
       for (const session of this.all()) {
-        if (session.record.outcome?.next.is === 'restart' || !session.record.outcome || session.record.move) {
-          session.environment ??= this.restarts.borrow(session);
-        }
+        // The client may be gone again by the time that a run has ended and needs it.
+        if (!session.ended || session.record.move) this.lendEnvironment(session);
         this.publish(session);
       }
     });
@@ -58,18 +63,12 @@ export class Registry {
     this.recovered = within(RECOVERY_WAIT_MS, Promise.allSettled(this.all().map((session) => session.known())));
   }
 
-  /** Clients see it from its first change on. */
+  /** Clients see it from its first change until it is forgotten. */
   add(record: SessionRecord): Session {
-    const session = new Session(this.services, record);
+    const session: Session = new Session(this.services, record, (wanted) => this.admit(session, wanted));
     this.sessions.set(record.id, session);
     session.onChange(() => this.publish(session));
     return session;
-  }
-
-  remove(session: Session): void {
-    this.sessions.delete(session.id);
-    this.restarts.cancel(session);
-    this.board.remove(session.id);
   }
 
   has(id: string): boolean {
@@ -81,40 +80,50 @@ export class Registry {
     return this.sessions.get(prefix) ?? findSessionIn(this.all(), prefix);
   }
 
+  /** The session's own view, with what the policies and the other sessions add to it. */
   view(session: Session): SessionView {
-    const { restarts } = this;
-    const view = viewOf(session, {
-      restartAt: restarts.timeOf(session),
-      awaitsEnvironment: restarts.awaitsEnvironment(session),
-    });
-    const prompts = view.prompts.length > 0 ? withCollisions(session, view.prompts, this.all()) : view.prompts;
-    return { ...view, prompts, attention: attentionOf(session.record, view) };
+    const view = session.view();
+    const restartAt = restartTime(session, this.startedAt, this.services.clock.now()) ?? null;
+    const awaitsEnvironment = wantsRestart(session) && !session.environment;
+    return {
+      ...view,
+      ...(awaitsEnvironment && { heldBack: true, error: [view.error, AWAITS_ENVIRONMENT].filter(Boolean).join(' ') }),
+      restartAt,
+      prompts: view.prompts.length > 0 ? withCollisions(session, view.prompts, this.all()) : view.prompts,
+      attention: attentionOf(session.record, view),
+    };
   }
 
   private publish(session: Session): void {
-    if (this.sessions.get(session.id) !== session) return;
-    this.restarts.review(session);
-    this.board.put(this.view(session));
-    this.changed.fire(session);
+    if (session.forgotten) {
+      if (this.sessions.delete(session.id)) this.board.remove(session.id);
+    } else {
+      if (wantsRestart(session)) this.lendEnvironment(session);
+      this.board.put(this.view(session));
+      this.changed.fire(session);
+    }
     this.reviewCollisions(session);
+  }
+
+  private lendEnvironment(session: Session): void {
+    session.borrowEnvironment(() => this.peers.environmentOf(session.record.account));
   }
 
   /** What one session has edited shows in the prompts of the others. */
   private reviewCollisions(session: Session): void {
-    const count = editedFilesOf(session).length;
+    const count = session.forgotten ? 0 : editedFilesOf(session).length;
     if (count === (this.editCounts.get(session) ?? 0)) return;
     this.editCounts.set(session, count);
     for (const other of this.all()) if (this.board.get(other.id)?.prompts.length) this.board.put(this.view(other));
   }
 
   private admit(session: Session, record: SessionRecord): void {
-    const resourceOf = (of: SessionRecord): string | undefined => this.services.drivers[of.kind].resource(of);
-    const live = this.all().filter((other) => other !== session && other.phase.is !== 'ended');
+    const live = this.all().filter((other) => other !== session && !other.ended);
     const resource = resourceOf(record);
     const rival = resource && live.find((other) => resourceOf(other.record) === resource);
     if (rival)
       throw new BelayError(`Session ${rival.id} already has the ${resource}. Open that session, or stop it first.`);
-    const served = record.kind === 'server' ? undefined : record.conversationIds.at(-1);
+    const served = DRIVERS[record.kind].can.serveMany ? undefined : record.conversationIds.at(-1);
     const bridge = live.find(({ id }) =>
       this.board.get(id)?.conversations.some(({ conversationId }) => conversationId === served),
     );
@@ -123,4 +132,8 @@ export class Registry {
       throw new BelayError(`${MAX_LIVE_SESSIONS} sessions are running, which is the limit. Stop one first.`);
     }
   }
+}
+
+function resourceOf(record: SessionRecord): string | undefined {
+  return DRIVERS[record.kind].resource(record);
 }

@@ -1,255 +1,326 @@
 import { rm } from 'node:fs/promises';
 import { Emitter } from '../../common/emitter';
-import type { Home } from '../../system/state/home';
-import { isAlive } from '../../system/processes';
 import { BelayError, messageOf } from '../../protocol/errors';
-import type { Kind } from '../../protocol/session';
+import type { SessionView } from '../../protocol/session';
 import type { SessionEvent } from '../../protocol/sessions';
 import type { Environment } from '../../protocol/supervisor';
 import { ConversationFeed } from '../conversation/feed';
+import { readSnapshot } from '../conversation/snapshot';
 import { removeRunFolder, Run } from '../engine/run';
-import { endRunProcesses } from '../engine/run-processes';
-import { startKeeper } from '../engine/start-keeper';
-import type { Peers } from '../peers';
-import type { EndReason, RunRecord, SessionRecord } from '../store/record';
+import { DRIVERS } from '../kinds';
+import type { Abilities, Activity, Driver, RunHost, Watcher } from '../kinds/driver';
+import { describeExit, keeperFailed } from '../kinds/verdicts';
+import type { Facts } from '../policies/facts';
+import type { Changes, Edits, EndReason, Outcome, RunRecord, SessionRecord } from '../store/record';
 import { hasStopMark, setStopMark } from '../store/stop-mark';
-import type { Store } from '../store/store';
-import type { Driver, Watcher } from './driver';
-import { prepareLaunch } from './launch';
-import { describeExit, keeperFailed } from './verdicts';
+import { withEditedFiles, withFindings } from './findings';
+import { prepareLaunch, type Requester } from './launch';
+import type { Attachment, Phase } from './phase';
+import type { Services } from './services';
+import { viewOf } from './view';
 
 /** The transcript has the older history; these are kept for what it lacks. */
 const KEPT_RUNS = 3;
-/** A bridge goes through conversations without end, and every save writes their ids. */
-const KEPT_CONVERSATIONS = 200;
-const KEPT_EDITED_FILES = 100;
-/** Nothing tells of an orphan's end, since it is nobody's child. */
+/** An orphan is not our child process, so we get no exit event and must poll. */
 const ORPHAN_CHECK_MS = 2_000;
 
-export interface Services {
-  home: Home;
-  generation: number;
-  store: Store;
-  peers: Peers;
-  drivers: Record<Kind, Driver>;
-  /** Throws unless the session may go live with this record, as far as the other sessions are concerned. */
-  admit(session: Session, record: SessionRecord): void;
+/** The only way to start or end a session's processes. It works until the operation that was given it settles. */
+export interface Transaction {
+  /** Starts a run of an ended session, with these changes to its record. When it refuses, nothing has changed. */
+  launch(requester: Requester, changes?: Changes): Promise<void>;
+  /** Ends the run and its tools, if there is one, or throws and leaves the session as it was. */
+  end(reason?: EndReason, force?: boolean): Promise<void>;
+  /** Changes what becomes of an ended session. With a reason, its last run counts as ended for that. */
+  setOutcome(outcome: Outcome, reason?: EndReason): Promise<void>;
+  /** Stops the session, and deletes its record and files. */
+  forget(): Promise<void>;
 }
 
-export interface Attachment {
-  run: Run;
-  watcher: Watcher;
-  /** Settles when the run has no more frames. */
-  following: Promise<void>;
-}
-
-export type Phase =
-  | { is: 'ended' }
-  | { is: 'launching' }
-  | ({ is: 'live' } & Attachment)
-  /** Its keeper is gone, and not all of its other processes are. */
-  | ({ is: 'orphan'; why: string } & Attachment);
-
-/** One session's lifecycle, the same for every kind. Whatever starts or ends a process goes through `exclusively`. */
-export class Session {
-  phase: Phase = { is: 'ended' };
-  /** Of its last launch. Only ever in memory. */
-  environment: Environment | undefined;
-  readonly conversation = new ConversationFeed(this);
+/** One session's lifecycle, the same for every kind. */
+export class Session implements Facts {
+  readonly id: string;
+  readonly conversation: ConversationFeed;
   private readonly changed = new Emitter();
   readonly onChange = this.changed.on;
+  private phase: Phase = { is: 'ended' };
   private queue: Promise<unknown> = Promise.resolve();
-  private forgotten = false;
-  private orphanCheck: NodeJS.Timeout | undefined;
+  private deleted = false;
+  private ownEnvironment: Environment | undefined;
+  private borrowedEnvironment: Environment | undefined;
+  private cancelOrphanCheck: (() => void) | undefined;
 
   constructor(
     readonly services: Services,
-    public record: SessionRecord,
-  ) {}
+    private current: SessionRecord,
+    /** Throws if the other sessions keep this one from going live with this record. */
+    private readonly admit: (record: SessionRecord) => void,
+  ) {
+    this.id = current.id;
+    this.conversation = new ConversationFeed(services.clock, {
+      known: () => this.known(),
+      read: () => readSnapshot(services, this.record, this.attachment?.watcher.replay?.()),
+    });
+  }
 
-  get id(): string {
-    return this.record.id;
+  get record(): SessionRecord {
+    return this.current;
+  }
+
+  get can(): Abilities {
+    return this.driver.can;
+  }
+
+  get ended(): boolean {
+    return this.phase.is === 'ended';
+  }
+
+  get forgotten(): boolean {
+    return this.deleted;
+  }
+
+  /** Of a run that still has its keeper. */
+  get watcher(): Watcher | undefined {
+    return this.phase.is === 'live' ? this.phase.watcher : undefined;
+  }
+
+  get activity(): Activity | undefined {
+    return this.attachment?.run.state === 'current' ? this.watcher?.activity() : undefined;
+  }
+
+  /** What can be looked at of the run, while it has processes. */
+  get run(): Pick<Run, 'id' | 'keeper' | 'findAgent'> | undefined {
+    return this.attachment?.run;
+  }
+
+  /** For a launch that no client asks for. It is never stored. */
+  get environment(): Environment | undefined {
+    return this.ownEnvironment ?? this.borrowedEnvironment;
+  }
+
+  borrowEnvironment(find: () => Environment | undefined): void {
+    if (!this.environment) this.borrowedEnvironment = find();
+  }
+
+  view(): SessionView {
+    return viewOf(this.record, this.can, this.phase);
+  }
+
+  /** Changes the record at once, and settles when a save has been tried. */
+  update(edit: (current: SessionRecord) => Edits): Promise<void> {
+    return this.change(edit);
+  }
+
+  /** Adds to the event history, with the next save. A notice also shows in the conversation. */
+  log(text: string, notice?: SessionEvent['notice']): void {
+    const { store, clock } = this.services;
+    store.addEvent(this.id, { at: clock.now(), text, notice });
+    if (notice) this.conversation.reset();
+    void store.trySave();
   }
 
   /** Picks up a run that was on record when this supervisor started. */
   recover(): void {
     const run = this.record.runs.at(-1);
     if (!run || this.record.outcome) return;
-    const reason = hasStopMark(this.services.home.runFolder(this.id, run.id)) ? 'stop' : run.endedFor;
+    const reason = hasStopMark(this.runFolder(run)) ? 'stop' : run.endedFor;
     if (reason !== run.endedFor) void this.markLastRun(reason);
     this.attach(run);
     // The last supervisor died while it was ending this run.
     if (reason) this.inBackground(() => this.end(reason));
   }
 
-  /** Settles when its state is known, which right after a start-up it is not. */
+  /** Settles when the session's state is known. Right after a start-up, its keeper has yet to be found. */
   async known(): Promise<void> {
     if (this.phase.is !== 'live') return;
     const { run } = this.phase;
     await run.known();
-    if (run.state === 'over') await this.exclusively(() => Promise.resolve());
+    if (run.state === 'over') await this.exclusively(() => undefined);
   }
 
-  /** Runs one operation at a time, and each on a session whose run, if it is over, has been dealt with. */
-  exclusively<Result>(operation: () => Promise<Result>): Promise<Result> {
+  /** The watcher, once a launch that is under way is done. */
+  async running(): Promise<Watcher | undefined> {
+    await this.known();
+    if (this.phase.is === 'launching') await this.exclusively(() => undefined);
+    return this.watcher;
+  }
+
+  /** Runs one operation at a time. Before each, a run that is over gets its outcome. */
+  exclusively<Result>(operation: (transaction: Transaction) => Promise<Result> | Result): Promise<Result> {
     const result = this.queue.then(async () => {
-      if (this.forgotten) throw new BelayError(`Session ${this.id} has been forgotten.`);
-      if (this.phase.is === 'orphan' || (this.phase.is === 'live' && this.phase.run.state === 'over')) {
-        await this.settleOrOrphan(this.phase);
+      if (this.deleted) throw new BelayError(`Session ${this.id} has been forgotten.`);
+      if (this.attachment?.run.state === 'over') await this.settleOrOrphan(this.attachment);
+      const { proxy, revoke } = Proxy.revocable<Transaction>(
+        {
+          launch: (requester, changes) => this.launch(requester, changes),
+          end: (reason, force) => this.end(reason, force),
+          setOutcome: (outcome, reason) => this.setOutcome(outcome, reason),
+          forget: () => this.forget(),
+        },
+        {},
+      );
+      try {
+        return await operation(proxy);
+      } finally {
+        revoke();
       }
-      return operation();
     });
     this.queue = result.catch(() => undefined);
     return result;
   }
 
-  /** For an operation that nobody waits for. */
-  inBackground(operation: () => Promise<unknown> = () => Promise.resolve()): void {
-    this.exclusively(operation).catch((error: unknown) => {
-      if (!this.forgotten) console.error(`Session ${this.id}:`, error);
-    });
+  private get driver(): Driver {
+    return DRIVERS[this.record.kind];
   }
 
-  /** Starts a run of an ended session, with these changes to its record. When it refuses, nothing has changed. */
-  async launch(environment: Environment, changes: Partial<SessionRecord> = {}): Promise<void> {
-    const { home, store } = this.services;
-    const before = this.record;
-    this.services.admit(this, { ...before, ...changes });
+  private get attachment(): Attachment | undefined {
+    return 'run' in this.phase ? this.phase : undefined;
+  }
+
+  private async launch(requester: Requester, changes: Changes = {}): Promise<void> {
+    if (!this.ended) throw new Error(`Session ${this.id} was launched while it had a run.`);
+    const { store, processes } = this.services;
+    const wanted = { ...this.record, ...changes };
+    this.admit(wanted);
     this.enter({ is: 'launching' });
     let prepared;
     try {
-      prepared = await prepareLaunch(this.services, { ...before, ...changes }, environment);
-      store.putSession((this.record = { ...prepared.record, name: changes.name ?? this.record.name }));
-      await store.save();
+      prepared = await prepareLaunch(this.services, wanted, requester);
+      // Read again: the record may have changed while the launch was prepared.
+      const next = prepared.addRunTo({ ...this.record, ...changes });
+      store.saveSessionOrKeep(next, this.record);
+      this.current = next;
     } catch (error) {
-      if (prepared) store.putSession((this.record = before));
       this.enter({ is: 'ended' });
       throw error;
     }
-    this.environment = environment;
+    this.ownEnvironment = requester.environment;
     this.log(`Started claude as kind ${this.record.kind}.`);
     if (prepared.notice) this.log(prepared.notice, 'warning');
-    const failure = await startKeeper(home, prepared.spec).catch((error: unknown) => error);
-    // Whether a keeper that failed had got as far as its claim, recovery finds out in the usual way.
+    const spec = { ...prepared.spec, label: this.record };
+    const failure = await processes.startKeeper(spec).catch((error: unknown) => error);
+    // A keeper that failed may have claimed its run first. Following the run finds that out.
     this.attach(prepared.run, failure);
     if (failure instanceof Error) throw failure;
   }
 
-  /** Ends the run with its tools, or throws and leaves the session as it was. */
-  async end(reason: EndReason | undefined, force = false): Promise<void> {
-    if (this.phase.is !== 'live' && this.phase.is !== 'orphan') return;
-    const phase = this.phase;
+  private async end(reason?: EndReason, force = false): Promise<void> {
+    const { attachment } = this;
+    if (!attachment) return;
     await this.markLastRun(reason);
     try {
-      await endRunProcesses(phase.run.id, phase.run.findAgent(), force ? undefined : this.driver.stopSignal);
-      await phase.run.drain(phase.following);
-      await this.settle(phase);
+      await attachment.run.endProcesses(force ? undefined : this.driver.stopSignal);
+      await attachment.run.drain(attachment.following);
+      await this.settle(attachment);
     } catch (error) {
       await this.markLastRun(undefined);
       throw error;
     }
   }
 
-  /** Says why the last run is, or was, ended. Stop must work with a full disk, so a failed save is no failure. */
-  async markLastRun(endedFor: EndReason | undefined): Promise<void> {
-    const last = this.record.runs.at(-1);
-    if (!last) return;
-    const { home, store } = this.services;
-    await this.update({ runs: this.record.runs.with(-1, { ...last, endedFor }) });
-    setStopMark(home.runFolder(this.id, last.id), endedFor === 'stop' && store.failure !== undefined);
+  private async setOutcome(outcome: Outcome, reason?: EndReason): Promise<void> {
+    await Promise.all([reason && this.markLastRun(reason), this.change(() => ({ outcome }))]);
   }
 
-  async forget(): Promise<void> {
+  private async forget(): Promise<void> {
     const { home, store } = this.services;
+    await this.end('stop');
     await rm(home.sessionFolder(this.id), { recursive: true, force: true, maxRetries: 3 });
-    this.forgotten = true;
+    this.deleted = true;
+    this.changed.fire();
     this.conversation.reset();
     store.deleteSession(this.id);
     await store.trySave();
   }
 
-  update(changes: Partial<SessionRecord>): Promise<void> {
-    if (this.forgotten) return Promise.resolve();
-    this.services.store.putSession((this.record = { ...this.record, ...changes }));
-    this.notify();
-    return this.services.store.trySave();
+  private change(edit: (current: SessionRecord) => Changes): Promise<void> {
+    const { store } = this.services;
+    const changes = edit(this.record);
+    const differs = Object.entries(changes).some(([field, value]) => value !== this.record[field as keyof Changes]);
+    if (this.deleted || !differs) return store.flush();
+    store.putSession((this.current = { ...this.record, ...changes }));
+    this.changed.fire();
+    return store.trySave();
   }
 
-  /** Takes in what a run has revealed: the first words of its conversation, and that conversation's id. */
-  learn(name: string | null, conversationId: string | null): void {
-    const { conversationIds } = this.record;
-    if (name && !this.record.name) void this.update({ name });
-    if (conversationId && conversationId !== conversationIds.at(-1)) {
-      void this.update({
-        conversationIds: [...conversationIds.filter((id) => id !== conversationId), conversationId].slice(
-          -KEPT_CONVERSATIONS,
-        ),
-      });
-    }
+  /** Records why the last run is being ended. Stop must work with a full disk, so a failed save is no failure. */
+  private async markLastRun(endedFor: EndReason | undefined): Promise<void> {
+    const last = this.record.runs.at(-1);
+    if (!last) return;
+    await this.change(({ runs }) => ({ runs: runs.with(-1, { ...last, endedFor }) }));
+    setStopMark(this.runFolder(last), endedFor === 'stop' && this.services.store.failure !== undefined);
   }
 
-  /** Adds to the event history, with the next save. A notice also shows in the conversation. */
-  log(text: string, notice?: SessionEvent['notice']): void {
-    this.services.store.addEvent(this.id, { at: Date.now(), text, notice });
-    if (notice) this.conversation.reset();
-    void this.services.store.trySave();
-  }
-
-  readonly notify = (): void => this.changed.fire();
-
-  private get driver(): Driver {
-    return this.services.drivers[this.record.kind];
-  }
-
-  private enter(phase: Phase): void {
-    this.phase = phase;
-    this.notify();
-  }
-
-  private attach(record: RunRecord, startFailure?: unknown): void {
-    const run = new Run(record.id, this.services.home.runFolder(this.id, record.id), this.services, this.notify);
+  private attach(runRecord: RunRecord, startFailure?: unknown): void {
+    const { home, clock, store, processes, generation } = this.services;
+    const notify = (): void => this.changed.fire();
+    const run = new Run(runRecord.id, this.runFolder(runRecord), processes, generation, notify);
     run.startFailure = startFailure;
-    const watcher = this.driver.watch(this, run, record);
+    const host: RunHost = {
+      ...{ home, clock, run, runRecord, notify, conversation: this.conversation },
+      record: () => this.record,
+      settings: () => store.settings,
+      report: (findings) => void this.update((record) => withFindings(record, findings, this.can)),
+      abort: () => this.inBackground(() => this.run === run && this.end()),
+    };
+    const watcher = this.driver.watch(host);
     const following = run.follow(watcher);
     this.enter({ is: 'live', run, watcher, following });
     void following.then(() => this.inBackground());
   }
 
   private async settleOrOrphan(attachment: Attachment): Promise<void> {
-    const agent = attachment.run.findAgent();
     try {
-      if (this.driver.servesWithoutKeeper && agent && (await isAlive(agent))) {
+      if (this.can.outliveKeeper && (await attachment.run.isAgentAlive())) {
         throw new BelayError('The bridge has lost its keeper. It may still be serving; restart it to be sure.');
       }
-      await endRunProcesses(attachment.run.id, agent, this.driver.stopSignal);
+      await attachment.run.endProcesses(this.driver.stopSignal);
       await this.settle(attachment);
     } catch (error) {
       if (this.phase.is !== 'orphan') this.log(messageOf(error));
       this.enter({ ...attachment, is: 'orphan', why: messageOf(error) });
-      clearTimeout(this.orphanCheck);
-      this.orphanCheck = setTimeout(() => this.inBackground(), ORPHAN_CHECK_MS);
+      this.cancelOrphanCheck?.();
+      this.cancelOrphanCheck = this.services.clock.after(ORPHAN_CHECK_MS, () => this.inBackground());
     }
   }
 
+  /** Gives a run whose processes are dead its outcome, and releases its keeper. */
   private async settle({ run, watcher }: Attachment): Promise<void> {
-    const { runs } = this.record;
-    const { editedFiles: edited = [], permissionMode: lastMode = this.record.lastMode } = watcher.activity();
-    const editedFiles = [...new Set([...(this.record.editedFiles ?? []), ...edited])].slice(-KEPT_EDITED_FILES);
-    const concluded = await watcher.conclude(runs.at(-1)?.endedFor);
-    this.environment ??= run.environment;
+    const { editedFiles } = watcher.activity();
+    const concluded = await watcher.conclude(this.record.runs.at(-1)?.endedFor);
+    this.ownEnvironment ??= run.environment;
     await run.release();
 
+    const { runs } = this.record;
     const kept = (run.began ? runs : runs.slice(0, -1)).slice(-KEPT_RUNS);
     const { changes, notice, ...verdict } = run.startFailure && !run.began ? keeperFailed(run.startFailure) : concluded;
-    this.phase = { is: 'ended' };
     this.log(verdict.error ?? describeExit(run.exit));
     if (notice) this.log(notice, 'warning');
-    const outcome = { ...verdict, at: Date.now(), exitCode: run.exit?.code ?? null };
-    const saved = this.update({ ...changes, runs: kept, outcome, editedFiles, lastMode });
+    const outcome = { ...verdict, at: this.services.clock.now(), exitCode: run.exit?.code ?? null };
+    // Not `enter`: listeners must see the phase and the outcome change together.
+    this.phase = { is: 'ended' };
+    const saved = this.change((record) => ({
+      ...changes,
+      ...withEditedFiles(record, editedFiles),
+      runs: kept,
+      outcome,
+    }));
     this.conversation.reset();
     await saved;
-    for (const { id } of runs.filter((old) => !kept.includes(old))) {
-      await removeRunFolder(this.services.home.runFolder(this.id, id));
-    }
+    for (const old of runs) if (!kept.includes(old)) await removeRunFolder(this.runFolder(old));
+  }
+
+  private inBackground(operation: () => unknown = () => undefined): void {
+    this.exclusively(operation).catch((error: unknown) => {
+      if (!this.deleted) console.error(`Session ${this.id}:`, error);
+    });
+  }
+
+  private enter(phase: Phase): void {
+    this.phase = phase;
+    this.changed.fire();
+  }
+
+  private runFolder(run: RunRecord): string {
+    return this.services.home.runFolder(this.id, run.id);
   }
 }

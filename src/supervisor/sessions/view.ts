@@ -1,24 +1,16 @@
 import { basename } from 'node:path';
-import { isBridge } from '../../common/kinds';
 import type { SessionView } from '../../protocol/session';
-import type { Attachment, Session } from './session';
+import type { Abilities } from '../kinds/driver';
+import { wakesOnMessage } from '../policies/restart';
+import type { SessionRecord } from '../store/record';
+import { shownMode } from './permission-mode';
+import type { Attachment, Phase } from './phase';
 
-/** What others know of a session, and the session itself does not. */
-export interface Surroundings {
-  restartAt: number | null;
-  /** It would restart by itself, if there were an environment for it. */
-  awaitsEnvironment: boolean;
-}
-
-const AWAITS_ENVIRONMENT =
-  'It restarts when a window or the belay command connects with the account that it ran under. Resume uses yours now.';
-
-export function viewOf(session: Session, surroundings: Surroundings): SessionView {
-  const { record, phase } = session;
+export function viewOf(record: SessionRecord, can: Abilities, phase: Phase): SessionView {
   const view: SessionView = {
     id: record.id,
     kind: record.kind,
-    name: record.name ?? (isBridge(record.kind) ? basename(record.folder) : 'New session'),
+    name: record.name ?? (can.useRemoteControl ? basename(record.folder) : 'New session'),
     folder: record.folder,
     cwd: record.cwd,
     createdAt: record.createdAt,
@@ -33,7 +25,7 @@ export function viewOf(session: Session, surroundings: Surroundings): SessionVie
     error: null,
     errorCode: null,
     prompts: [],
-    permissionMode: record.permissionMode,
+    permissionMode: shownMode(record, 'run' in phase),
     costUsd: record.costUsd,
     wakesOnMessage: false,
     restartAt: null,
@@ -52,7 +44,7 @@ export function viewOf(session: Session, surroundings: Surroundings): SessionVie
     case 'orphan':
       return { ...liveView(view, phase), status: 'orphan', keeperPid: null, prompts: [], error: phase.why };
     case 'ended':
-      return { ...view, ...endedView(session, surroundings) };
+      return endedView(view, record, can);
   }
 }
 
@@ -65,31 +57,19 @@ function liveView(view: SessionView, { run, watcher }: Attachment): SessionView 
   return {
     ...withProcesses,
     status: run.state === 'silent' ? 'error' : activity.status,
-    error: run.state === 'silent' ? run.silence() : (unsaved ?? activity.problem?.error ?? null),
+    error: run.state === 'silent' ? run.silenceMessage() : (unsaved ?? activity.problem?.error ?? null),
     errorCode: unsaved ? 'disk-full' : (activity.problem?.errorCode ?? null),
     prompts: run.state === 'over' ? [] : activity.prompts,
     link: activity.link ?? null,
-    permissionMode: activity.permissionMode ?? view.permissionMode,
     costUsd: activity.costUsd ?? view.costUsd,
     conversations: activity.conversations ?? [],
     backgroundTasks: activity.backgroundTasks ?? [],
   };
 }
 
-function endedView({ record }: Session, { restartAt, awaitsEnvironment }: Surroundings): Partial<SessionView> {
-  if (!record.outcome) return { status: 'exited' };
-  const { status, exitCode, error, errorCode, next } = record.outcome;
-  return {
-    status,
-    exitCode,
-    error: [error, awaitsEnvironment && AWAITS_ENVIRONMENT].filter(Boolean).join(' ') || null,
-    errorCode: errorCode ?? null,
-    wakesOnMessage: wakesOnMessage(record),
-    restartAt,
-    heldBack: next.is === 'held' || awaitsEnvironment,
-  };
-}
-
-export function wakesOnMessage({ kind, outcome }: Session['record']): boolean {
-  return kind === 'direct' && outcome !== null && outcome.next.is !== 'nothing';
+function endedView(view: SessionView, record: SessionRecord, can: Abilities): SessionView {
+  if (!record.outcome) return { ...view, status: 'exited' };
+  const { status, exitCode, error = null, errorCode = null, next } = record.outcome;
+  const heldBack = next.is === 'held';
+  return { ...view, status, exitCode, error, errorCode, heldBack, wakesOnMessage: wakesOnMessage({ can, record }) };
 }

@@ -42,10 +42,11 @@ export const SessionRecord = z.object({
   createdAt: z.number(),
 
   args: z.array(z.string()),
+  /** sessions/permission-mode.ts has the rules for these three. */
   permissionMode: z.nullable(z.enum(PERMISSION_MODES)),
-  /** What the last run was in, chosen or not. */
   lastMode: z.optional(z.string()),
   bypassConfirmed: z.boolean(),
+  /** What the user chose, and the next run starts with. */
   model: z.nullable(z.string()),
   size: z.optional(TerminalSize),
   claudePath: z.string(),
@@ -74,9 +75,15 @@ export const SessionRecord = z.object({
   /** Under way. While `kind` is still `from`, it waits for the turn to end. */
   move: z.optional(z.object({ from: z.enum(KINDS), to: z.enum(KINDS) })),
   moveError: z.optional(z.string()),
-  /** The last thing worth telling, and up to when the user has been told of such things, and has seen them. */
+  /** The newest event to tell the user of. They have been notified of events up to `toldAt`, and seen up to `seenAt`. */
   news: z.optional(z.object({ about: z.enum(['finished', 'crashed']), at: z.number() })),
   toldAt: z.optional(z.number()),
   seenAt: z.optional(z.number()),
 });
-export type SessionRecord = z.infer<typeof SessionRecord>;
+export type SessionRecord = Frozen<z.infer<typeof SessionRecord>>;
+
+export type Changes = Partial<SessionRecord>;
+/** What may change outside a transaction. The rest follows the session's processes. */
+export type Edits = Changes & Partial<Record<'id' | 'kind' | 'runs' | 'outcome', never>>;
+
+type Frozen<Value> = { readonly [Key in keyof Value]: Frozen<Value[Key]> };

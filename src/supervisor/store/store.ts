@@ -13,7 +13,7 @@ const MAX_EVENT_LENGTH = 4_000;
 /** How soon a save that failed is tried again, for when the disk has room again. */
 const RETRY_MS = 5_000;
 
-/** Session records, their events and the settings. Changes are in memory until a `save` has settled. */
+/** Session records, their events and the settings. Changes are in memory until they are saved. */
 export class Store {
   settings: Settings;
   /** Why the last save failed. */
@@ -50,6 +50,17 @@ export class Store {
     this.database.run('INSERT OR REPLACE INTO sessions VALUES (?, ?)', [record.id, JSON.stringify(record)]);
   }
 
+  /** Makes the record durable at once. When that fails, it puts the previous one back and throws. */
+  saveSessionOrKeep(record: SessionRecord, previous: SessionRecord): void {
+    this.putSession(record);
+    try {
+      this.write();
+    } catch (error) {
+      this.putSession(previous);
+      throw error;
+    }
+  }
+
   deleteSession(id: string): void {
     this.database.run('DELETE FROM sessions WHERE id = ?', [id]);
     this.database.run('DELETE FROM events WHERE session_id = ?', [id]);
@@ -82,22 +93,22 @@ export class Store {
     this.settingsChanged.fire();
   }
 
-  /** Settles once all changes so far are durable. Callers in one turn of the event loop share a write. */
-  save(): Promise<void> {
-    return (this.nextSave ??= setImmediate().then(() => {
-      this.nextSave = undefined;
-      this.write();
-    }));
-  }
-
-  /** For what must go on with a full disk. A failure shows in `failure`, and is tried again. */
+  /**
+   * Settles when all changes so far have been saved, or that has failed: a failure shows in `failure`, and is tried
+   * again. Callers in one turn of the event loop share a write.
+   */
   trySave(): Promise<void> {
-    return this.save().catch(() => undefined);
+    return (this.nextSave ??= setImmediate()
+      .then(() => {
+        this.nextSave = undefined;
+        this.write();
+      })
+      .catch(() => undefined));
   }
 
   /** Settles when no save is under way. */
   async flush(): Promise<void> {
-    await this.nextSave?.catch(() => undefined);
+    await this.nextSave;
   }
 
   private write(): void {

@@ -19,9 +19,9 @@ export function withCollisions(session: Session, prompts: Prompt[], all: Session
   });
 }
 
-/** A session that is asleep is still under way, as far as its user can tell. */
-export function editedFilesOf({ phase, record }: Session): string[] {
-  if (phase.is === 'live') return [...(record.editedFiles ?? []), ...(phase.watcher.activity().editedFiles ?? [])];
+/** The edits of a sleeping session count too: to its user, it has not stopped. */
+export function editedFilesOf({ watcher, record }: Session): readonly string[] {
+  if (watcher) return [...(record.editedFiles ?? []), ...(watcher.activity().editedFiles ?? [])];
   return record.outcome?.next.is === 'nothing' ? [] : (record.editedFiles ?? []);
 }
 

@@ -33,6 +33,14 @@ export async function addWorktree(
   }
 }
 
+/** Left to itself, `claude` would carry on in the main checkout. */
+export function checkWorktree(path: string): void {
+  if (existsSync(path)) return;
+  throw new BelayError(
+    `The worktree ${path} is gone, and this conversation was working in it. Restore it with "git worktree add", or start a new session.`,
+  );
+}
+
 /** Removes the worktree only if git could make it again. Otherwise says where it is, and why it stays. */
 export async function removeWorktree(
   { worktree, folder }: SessionRecord,

@@ -1,13 +1,10 @@
 import { basename } from 'node:path';
 import type { Disposable } from '../../../common/emitter';
-import { afterAwake } from '../../../system/timing';
 import { MIB } from '../../../protocol/limits';
 import { foldLogLine, INITIAL_BRIDGE, linkOf, type BridgeState } from '../../claude/bridge-output';
-import { Checkpoint } from '../../engine/journal';
-import type { Run } from '../../engine/run';
-import type { Session } from '../../sessions/session';
-import type { RunRecord } from '../../store/record';
+import { readCheckpoint, writeCheckpoint } from '../../engine/journal';
 import { watchFolder } from '../../watch-folder';
+import type { RunHost } from '../driver';
 import { LogFile, type LogPosition } from './log-file';
 
 export const READY_WITHIN_MS = 60_000;
@@ -32,26 +29,23 @@ export class BridgeMonitor implements Disposable {
   progress: Progress;
   /** Whether Belay is ending it for not working. */
   aborted = false;
-  private readonly checkpoint: Checkpoint<Progress>;
   private readonly watching: Disposable;
   private readonly cancelDeadline: () => void;
 
   constructor(
-    private readonly session: Session,
-    private readonly run: Run,
-    record: RunRecord,
+    private readonly host: RunHost,
     private readonly onChange: () => void,
   ) {
-    const { home } = session.services;
-    this.log = new LogFile(home, session.id, record);
-    this.checkpoint = new Checkpoint(run.folder, CHECKPOINT_VERSION);
-    this.progress = this.checkpoint.read() ?? { state: INITIAL_BRIDGE, seq: 0 };
+    const { home, clock, run, runRecord } = host;
+    this.log = new LogFile(home, host.record().id, runRecord);
+    const { version, state } = readCheckpoint(run.folder);
+    this.progress = version === CHECKPOINT_VERSION ? (state as Progress) : { state: INITIAL_BRIDGE, seq: 0 };
     this.watching = watchFolder(
       home.logs,
       (name) => name === basename(this.log.path),
       () => this.refresh(),
     );
-    this.cancelDeadline = afterAwake(READY_WITHIN_MS, () => {
+    this.cancelDeadline = clock.after(READY_WITHIN_MS, () => {
       this.readLog();
       if (this.progress.readyAt === undefined) this.update({ late: true });
       onChange();
@@ -70,23 +64,18 @@ export class BridgeMonitor implements Disposable {
   update(changes: Partial<Progress>): void {
     const before = this.progress;
     const next = { ...before, ...changes };
-    if (linkOf(next.state)) Object.assign(next, { readyAt: next.readyAt ?? Date.now(), late: false });
+    if (linkOf(next.state)) Object.assign(next, { readyAt: next.readyAt ?? this.host.clock.now(), late: false });
     this.progress = next;
-    if (essence(before) !== essence(next)) this.save();
+    if (persistedFields(before) !== persistedFields(next)) this.save();
   }
 
   save(): void {
-    this.checkpoint.write(this.progress);
+    writeCheckpoint(this.host.run.folder, CHECKPOINT_VERSION, this.progress);
   }
 
-  /** Ends a bridge that lives on and no longer works. Its verdict then says whether it comes back. */
   abort(): void {
-    if (this.aborted) return;
+    if (!this.aborted) this.host.abort();
     this.aborted = true;
-    const { session, run } = this;
-    session.inBackground(async () => {
-      if ('run' in session.phase && session.phase.run === run) await session.end(undefined);
-    });
   }
 
   readLog(): void {
@@ -95,7 +84,7 @@ export class BridgeMonitor implements Disposable {
       this.update({ state: chunk.text.split('\n').reduce(foldLogLine, this.state), position: chunk.position });
       current = chunk.current;
     }
-    this.log.rotateIfOver(this.session.services.store.settings.logMaxMegabytes * MIB);
+    this.log.rotateIfOver(this.host.settings().logMaxMegabytes * MIB);
   }
 
   dispose(): void {
@@ -104,7 +93,7 @@ export class BridgeMonitor implements Disposable {
   }
 }
 
-/** All but what changes with every line, and can be had again by reading on from an older position. */
-function essence({ state, position, readyAt, late }: Progress): string {
+/** A change in these is worth a checkpoint. The rest changes with every line, and can be read from the log again. */
+function persistedFields({ state, position, readyAt, late }: Progress): string {
   return JSON.stringify([{ ...state, output: [], log: [] }, position?.inode, readyAt, late]);
 }

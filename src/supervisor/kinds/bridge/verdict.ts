@@ -1,7 +1,7 @@
 import { redact } from '../../../common/redact';
 import type { Exit } from '../../../protocol/frames';
-import type { Verdict } from '../../sessions/driver';
-import { describeExit, withOutput } from '../../sessions/verdicts';
+import type { Verdict } from '../driver';
+import { describeExit, withOutput } from '../verdicts';
 import { READY_WITHIN_MS, type Progress } from './monitor';
 
 const FIRST_RETRY_MS = 1_000;

@@ -3,23 +3,23 @@ import type { Home } from '../../../system/state/home';
 import type { Input } from '../../../protocol/keeper';
 import { MAX_JOURNAL_BYTES } from '../../../protocol/limits';
 import { mayAllowBypass, STREAM_ARGS, STREAM_VARIABLES } from '../../claude/arguments';
-import { requestInput } from '../../claude/stream';
+import { requestInput } from '../../claude/control';
 import { conversationResource, planConversation } from '../conversation-plan';
-import type { Driver, Launch } from '../../sessions/driver';
+import type { Driver, Launch } from '../driver';
 import type { SessionRecord } from '../../store/record';
 import { readEvidence } from './evidence';
 import { INITIALIZE_ID, OPENING_COST_ID } from './fold';
 import { forgottenNotice, RESUMED, together, undeliveredNotice } from './notices';
 import { planRecovery } from './recovery';
-import { loadState } from './replay';
+import { loadState, replayOf } from './replay';
 import type { DirectState } from './state';
 import { DirectWatcher } from './watcher';
 
 export const directDriver: Driver = {
+  can: { takeMessages: true, sleep: true, move: true, keepModeSwitch: true },
   stopSignal: { name: 'SIGTERM' },
-  servesWithoutKeeper: false,
   resource: conversationResource,
-  watch: (session, run) => new DirectWatcher(session, run),
+  watch: (host) => new DirectWatcher(host),
 
   async plan(launch) {
     const { args, conversationIds, transcript, notice } = await planConversation(launch);
@@ -44,12 +44,20 @@ export const directDriver: Driver = {
     };
   },
 
+  async replay(home, record, run) {
+    const folder = home.runFolder(record.id, run.id);
+    const replay = replayOf(folder, await loadState(folder, run.id), record);
+    // What a crash left in the queue goes to the next run.
+    const queue = run.endedFor ? [] : replay.details.queue;
+    return { ...replay, details: { ...replay.details, queue, backgroundTasks: [], compacting: false } };
+  },
+
   async abandon(home, record) {
     return undeliveredNotice((await leftBehind(home, record))?.messages ?? []);
   },
 };
 
-/** The last state of the session's last run, unless the user called its work off. */
+/** The last state of the session's last run, unless the user cancelled its work. */
 async function leftBehind(home: Home, record: SessionRecord): Promise<DirectState | undefined> {
   const last = record.runs.at(-1);
   if (last?.kind !== 'direct' || (last.endedFor && last.endedFor !== 'sleep')) return undefined;

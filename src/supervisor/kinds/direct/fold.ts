@@ -2,9 +2,10 @@ import type { SDKControlRequest, SDKControlResponse } from '@anthropic-ai/claude
 import { nameFrom } from '../../../common/text';
 import type { Frame } from '../../../protocol/frames';
 import type { PermissionUpdate } from '../../../protocol/session';
-import { modelChosenIn, nameChosenIn } from '../../claude/commands';
+import { modelChosenIn } from '../../claude/commands';
+import type { ControlResponses } from '../../claude/control';
 import { textAndImages } from '../../claude/items';
-import type { Initialized, StreamMessage } from '../../claude/stream';
+import type { StreamMessage } from '../../claude/stream';
 import { beginTurn, endTurn, foldReply, foldResults, foldStream, interrupt, stageTool } from './fold-turn';
 import type { DirectState } from './state';
 
@@ -40,8 +41,6 @@ function foldStderr(state: DirectState, { seq, data }: Frame): DirectState {
 function foldInput(state: DirectState, message: StreamMessage): DirectState {
   if (message.type === 'control_response') return foldAnswer(state, message);
   if (message.type === 'control_request' && message.request.subtype === 'interrupt') return interrupt(state);
-  if (message.type === 'control_request' && message.request.subtype === 'set_model')
-    return { ...state, typedModel: null };
   if (message.type !== 'user' || !message.uuid) return state;
   const { content } = message.message;
   return {
@@ -65,7 +64,7 @@ function foldOutput(before: DirectState, message: StreamMessage): DirectState {
     case 'user':
       return foldResults(message.uuid ? start(state, message.uuid) : state, message.message.content);
     case 'assistant':
-      return foldReply(foldCommand(state, message), message);
+      return foldReply({ ...state, model: modelChosenIn(message) ?? state.model }, message);
     case 'result': {
       const total = message.total_cost_usd || 0;
       const cost = { ...state.cost, total, spent: state.cost.spent + Math.max(0, total - (state.cost.total ?? 0)) };
@@ -90,12 +89,6 @@ function foldOutput(before: DirectState, message: StreamMessage): DirectState {
   }
 }
 
-function foldCommand(state: DirectState, message: StreamMessage): DirectState {
-  const [model, name] = [modelChosenIn(message), nameChosenIn(message)];
-  if (model) return { ...state, model, typedModel: model };
-  return name ? { ...state, renamed: { name, at: state.at } } : state;
-}
-
 function start(state: DirectState, id: string): DirectState {
   if (!state.messages.some((message) => message.id === id && !message.started)) return state;
   return { ...beginTurn(state), messages: state.messages.map((m) => (m.id === id ? { ...m, started: true } : m)) };
@@ -110,7 +103,7 @@ function drop(state: DirectState, id: string): DirectState {
 function foldSystem(state: DirectState, message: Extract<StreamMessage, { type: 'system' }>): DirectState {
   switch (message.subtype) {
     case 'session_state_changed':
-      return message.state === 'idle' ? rest(state) : { ...state, busy: true };
+      return message.state === 'idle' ? becomeIdle(state) : { ...state, busy: true };
     case 'init':
       return withMode({ ...state, model: message.model }, message.permissionMode);
     case 'status':
@@ -124,15 +117,14 @@ function foldSystem(state: DirectState, message: Extract<StreamMessage, { type: 
   }
 }
 
-/** `claude` is idle, so the end of a message from before a gap was in the gap. */
-function rest(state: DirectState): DirectState {
+/** `claude` is idle, so messages from before a gap in the journal are done, though we never saw their end. */
+function becomeIdle(state: DirectState): DirectState {
   const messages = state.messages.filter(({ seq }) => seq > (state.gap?.seq ?? 0));
   return endTurn({ ...state, busy: false, messages });
 }
 
 function withMode(state: DirectState, mode: string | undefined): DirectState {
-  if (!mode || mode === state.modes?.current) return state;
-  return { ...state, modes: { first: state.modes?.first ?? mode, current: mode } };
+  return mode ? { ...state, mode } : state;
 }
 
 function foldRequest(state: DirectState, { request_id: id, request }: SDKControlRequest): DirectState {
@@ -171,7 +163,7 @@ function closePrompt(state: DirectState, id: string): DirectState {
 function foldResponse(before: DirectState, { response }: SDKControlResponse): DirectState {
   if (response.subtype !== 'success') return before;
   if (response.request_id === OPENING_COST_ID) {
-    const opening = (response.response as { session: { total_cost_usd: number } }).session.total_cost_usd;
+    const opening = (response.response as ControlResponses['get_usage']).session.total_cost_usd;
     return before.cost.total === null ? { ...before, cost: { ...before.cost, opening, total: opening } } : before;
   }
   if (!response.request_id.startsWith(INITIALIZE_ID)) {
@@ -180,7 +172,8 @@ function foldResponse(before: DirectState, { response }: SDKControlResponse): Di
     const state = typeof model === 'string' ? { ...before, model } : before;
     return typeof mode === 'string' ? withMode(state, mode) : state;
   }
-  const { account, current_permission_mode, session_state, models } = (response.response ?? {}) as Initialized;
+  const { account, current_permission_mode, session_state, models } = (response.response ??
+    {}) as ControlResponses['initialize'];
   const signedOut = account?.tokenSource === 'none' && !account.apiKeySource && account.apiProvider === 'firstParty';
   const state = withMode(
     { ...before, ready: true, modelNames: namesOf(models), signedOut: before.ready ? before.signedOut : signedOut },
@@ -189,12 +182,12 @@ function foldResponse(before: DirectState, { response }: SDKControlResponse): Di
   if (!state.gap || state.gap.mended) return state;
 
   const mended = { ...state, prompts: [], gap: { ...state.gap, mended: true } };
-  const restored = session_state === 'idle' ? rest(mended) : { ...beginTurn(mended), busy: true };
+  const restored = session_state === 'idle' ? becomeIdle(mended) : { ...beginTurn(mended), busy: true };
   return (response.pending_permission_requests ?? []).reduce(foldRequest, restored);
 }
 
-/** Several choices can stand for one model, and the one that is only called "Default" is its worst name. */
-function namesOf(models: Initialized['models'] = []): DirectState['modelNames'] {
+/** Several choices can stand for one model. "Default" says least about it, so that one is left out. */
+function namesOf(models: ControlResponses['initialize']['models'] = []): DirectState['modelNames'] {
   const named = models.filter(({ value }) => value !== 'default');
   return [
     ...named.map(({ value, displayName }): [string, string] => [value, displayName]),

@@ -1,10 +1,15 @@
 // What a viewer sees of each frame of a Direct Session.
-import type { SDKPartialAssistantMessage, SDKTaskNotificationMessage } from '@anthropic-ai/claude-agent-sdk';
+import type {
+  SDKControlResponse,
+  SDKPartialAssistantMessage,
+  SDKTaskNotificationMessage,
+} from '@anthropic-ai/claude-agent-sdk';
 import { stripVTControlCharacters } from 'node:util';
 import { plural } from '../../../common/text';
 import type { Change } from '../../../protocol/conversation';
 import type { Frame } from '../../../protocol/frames';
 import { MAX_LINE_BYTES, MIB } from '../../../protocol/limits';
+import { modelChosenIn, nameChosenIn } from '../../claude/commands';
 import {
   assistantChanges,
   blockId,
@@ -25,7 +30,11 @@ import type { DirectState } from './state';
 export interface Step {
   state: DirectState;
   changes: Change[];
-  message: StreamMessage | undefined;
+  /** The answer to a control request. */
+  response?: SDKControlResponse['response'];
+  /** What the user chose, and `claude` has accepted with this frame. */
+  model?: string;
+  name?: string;
 }
 
 /** Folds one frame, and tells what it adds to the conversation. */
@@ -41,11 +50,15 @@ export function step(before: DirectState, frame: Frame): Step {
   try {
     if (frame.kind === 'skip') changes.push(skipped(origin, Number(frame.data)));
     else if (state.stderr.seq === frame.seq) changes.push(stderrChange(state.stderr.itemId, origin, frame.data));
-    else if (frame.kind === 'out' && message) changes.push(...narrate(before, message, origin));
+    else if (frame.kind === 'out' && message) {
+      changes.push(...narrate(before, message, origin));
+      const response = message.type === 'control_response' ? message.response : undefined;
+      return { state, changes, response, model: modelChosenIn(message), name: nameChosenIn(message) };
+    }
   } catch {
     // A message of a known type in an unknown shape shows nothing, like one of an unknown type.
   }
-  return { state, changes, message };
+  return { state, changes };
 }
 
 function skipped(origin: Origin, bytes: number): Change {

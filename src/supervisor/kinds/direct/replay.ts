@@ -1,21 +1,27 @@
 // Reads a Direct Session's run back from its journal.
 import type { Change, Details } from '../../../protocol/conversation';
-import { textAndImages } from '../../claude/items';
-import { Checkpoint, readJournal } from '../../engine/journal';
+import { textAndImages, userChanges } from '../../claude/items';
+import { readJournal } from '../../engine/journal';
 import type { SessionRecord } from '../../store/record';
+import type { Replay } from '../driver';
+import { loadCheckpoint } from './checkpoint';
 import { step } from './narrate';
-import { initialState, STATE_VERSION, type DirectState } from './state';
+import { initialState, type DirectState, type Message } from './state';
 
 /** Whole turns within this many frames are narrated from the journal. The transcript has what lies before. */
 const TAIL_FRAMES = 5_000;
 
-export function checkpointOf(runFolder: string): Checkpoint<DirectState> {
-  return new Checkpoint(runFolder, STATE_VERSION);
+export function replayOf(runFolder: string, state: DirectState, record: SessionRecord): Replay {
+  return {
+    narrate: (tell) => narrateTail(runFolder, state, tell),
+    queued: queueOf(state).flatMap(({ id, at, content }) => userChanges(content, { uuid: id, at })),
+    details: detailsOf(state, record),
+  };
 }
 
 /** The last state of a run that has ended. */
 export async function loadState(runFolder: string, runId: string): Promise<DirectState> {
-  let state = checkpointOf(runFolder).read() ?? initialState(runId);
+  let state = loadCheckpoint(runFolder) ?? initialState(runId);
   for await (const frames of readJournal(runFolder, state.seq + 1)) {
     for (const frame of frames) state = step(state, frame).state;
   }
@@ -41,17 +47,18 @@ export async function narrateTail(runFolder: string, upTo: DirectState, tell: (c
     step(state, { seq: upTo.seq + 1, at: upTo.at, kind: 'start', id: '', data: '' }).changes.forEach(tell);
 }
 
-export function detailsOf(record: SessionRecord, state: DirectState | undefined): Details {
-  const waiting = state?.messages.filter(({ started }) => !started) ?? [];
+export function detailsOf(state: DirectState, record: SessionRecord): Details {
+  // Until `claude` has named its model, it is the one that the run was started with.
+  const model = state.model ?? record.model;
   return {
-    queue: waiting.map(({ id, content }) => ({ id, ...textAndImages(content) })),
-    backgroundTasks: state?.backgroundTasks ?? [],
-    ...modelOf(record, state),
-    compacting: state?.compacting ?? false,
+    queue: queueOf(state).map(({ id, content }) => ({ id, ...textAndImages(content) })),
+    backgroundTasks: state.backgroundTasks,
+    model,
+    modelName: state.modelNames.find(([known]) => known === model)?.[1],
+    compacting: state.compacting,
   };
 }
 
-export function modelOf(record: SessionRecord, state: DirectState | undefined): Pick<Details, 'model' | 'modelName'> {
-  const model = state?.model ?? record.model;
-  return { model, modelName: state?.modelNames.find(([known]) => known === model)?.[1] };
+function queueOf({ messages }: DirectState): Message[] {
+  return messages.filter(({ started }) => !started);
 }

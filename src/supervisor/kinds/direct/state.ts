@@ -3,9 +3,6 @@ import type { Details } from '../../../protocol/conversation';
 import type { Prompt } from '../../../protocol/session';
 import type { Content } from '../../claude/stream';
 
-/** Goes up whenever the state's shape or meaning changes, which makes older checkpoints void. */
-export const STATE_VERSION = 3;
-
 /** An acknowledged message whose turn has not ended. */
 export interface Message {
   id: string;
@@ -81,14 +78,10 @@ export interface DirectState {
   backgroundTasks: Details['backgroundTasks'];
   /** The model that the next request goes to, as `claude` last named it. */
   model: string | null;
-  /** What the user chose with `/model`, unless they have used the menu since. */
-  typedModel: string | null;
   /** What `claude` calls each of its models, by alias and by id. */
   modelNames: [model: string, name: string][];
-  /** The newest `/rename`. */
-  renamed: { name: string; at: number } | null;
-  /** The mode at launch, and now. */
-  modes: { first: string; current: string } | null;
+  /** The permission mode, as `claude` last named it. */
+  mode: string | null;
   /** The running total of `claude` at launch and now, and what this run has spent; `/clear` restarts the total. */
   cost: { opening: number; total: number | null; spent: number };
   editedFiles: string[];
@@ -122,10 +115,8 @@ export function initialState(runId: string): DirectState {
     stderr: { itemId: '', seq: -1, tail: '' },
     backgroundTasks: [],
     model: null,
-    typedModel: null,
     modelNames: [],
-    renamed: null,
-    modes: null,
+    mode: null,
     cost: { opening: 0, total: null, spent: 0 },
     editedFiles: [],
     sessionGrants: false,

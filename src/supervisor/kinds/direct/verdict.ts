@@ -1,12 +1,12 @@
 import type { Exit } from '../../../protocol/frames';
-import type { Verdict } from '../../sessions/driver';
-import { describeExit, failedToStart, STOPPED, withOutput } from '../../sessions/verdicts';
+import type { Verdict } from '../driver';
+import { describeExit, failedToStart, STOPPED, withOutput } from '../verdicts';
 import type { EndReason } from '../../store/record';
 import { together, unansweredNotice, undeliveredNotice } from './notices';
 import { hasUnfinishedWork, unfinishedMessages } from './recovery';
 import type { DirectState } from './state';
 
-/** After this long the world has moved on, and an agent should not pick its work up unasked. */
+/** After this long the files may have changed too much for an agent to continue without being asked. */
 const MAX_CUT_OFF_HOURS = 72;
 const MAX_DEATHS = 3;
 

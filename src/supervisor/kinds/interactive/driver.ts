@@ -1,15 +1,16 @@
 // An Interactive Session: a terminal session with Remote Control on.
 import { basename } from 'node:path';
 import { redact } from '../../../common/redact';
+import { BelayError } from '../../../protocol/errors';
 import { DescribeScreen } from '../../../protocol/keeper';
 import { option } from '../../claude/arguments';
+import { askSignIn, foreseeRefusals } from '../../claude/ask';
 import { linkOf, linkOnScreen } from '../../claude/bridge-output';
-import type { Run } from '../../engine/run';
-import type { Activity, Driver, Verdict } from '../../sessions/driver';
-import type { Session } from '../../sessions/session';
-import { withOutput } from '../../sessions/verdicts';
-import type { EndReason, RunRecord } from '../../store/record';
+import type { Activity, Driver, RunHost, Verdict } from '../driver';
+import { withOutput } from '../verdicts';
+import type { EndReason } from '../../store/record';
 import { planTerminal, terminalDriver } from '../terminal/driver';
+import { checkPtySupport } from '../terminal/support';
 import { TerminalWatcher } from '../terminal/watcher';
 import { LogFile } from '../bridge/log-file';
 import { BridgeMonitor } from '../bridge/monitor';
@@ -20,8 +21,15 @@ const QUIET_KEYBOARD_MS = 60_000;
 
 export const interactiveDriver: Driver = {
   ...terminalDriver,
+  can: { ...terminalDriver.can, useRemoteControl: true },
   stopSignal: { name: 'SIGINT', twice: true },
-  watch: (session, run, record) => new InteractiveWatcher(session, run, record),
+  watch: (host) => new InteractiveWatcher(host),
+
+  async checkMove(program) {
+    await checkPtySupport();
+    const [refusal] = foreseeRefusals(program, await askSignIn(program));
+    if (refusal) throw new BelayError(`${refusal.error} The session stays where it is.`, refusal.errorCode);
+  },
 
   async plan(launch) {
     const { home, record, run } = launch;
@@ -38,9 +46,9 @@ class InteractiveWatcher extends TerminalWatcher {
   /** What it showed when it was last looked at, while it has not registered. */
   private screen = '';
 
-  constructor(session: Session, run: Run, record: RunRecord) {
-    super(session, run, record);
-    this.monitor = new BridgeMonitor(session, run, record, () => this.review());
+  constructor(host: RunHost) {
+    super(host);
+    this.monitor = new BridgeMonitor(host, () => this.review());
   }
 
   override caughtUp(): void {
@@ -69,14 +77,14 @@ class InteractiveWatcher extends TerminalWatcher {
   }
 
   protected override judge(endedFor: EndReason | undefined): Verdict {
-    const { monitor, run, session } = this;
+    const { monitor, host } = this;
     monitor.readLog();
     monitor.dispose();
     const { progress, aborted } = monitor;
-    const leftByUser = run.exit?.code === 0 && !aborted;
+    const leftByUser = host.run.exit?.code === 0 && !aborted;
     const refusedForGood = progress.state.refusal && !progress.state.refusal.retryMs;
     if (endedFor || leftByUser || refusedForGood) return super.judge(endedFor);
-    return judgeBridge({ progress, exit: run.exit, deaths: session.record.deaths, now: Date.now() });
+    return judgeBridge({ progress, exit: host.run.exit, deaths: host.record().deaths, now: host.clock.now() });
   }
 
   /** After a drop, and when Belay's own restart came before the network was back. */
@@ -84,7 +92,7 @@ class InteractiveWatcher extends TerminalWatcher {
     const { state, late } = this.monitor.progress;
     if (state.refusal && !state.refusal.retryMs) return false;
     return (
-      state.failure !== undefined || (this.session.record.deaths > 0 && (late === true || state.refusal !== undefined))
+      state.failure !== undefined || (this.host.record().deaths > 0 && (late === true || state.refusal !== undefined))
     );
   }
 
@@ -95,15 +103,15 @@ class InteractiveWatcher extends TerminalWatcher {
     const idle = ['idle', 'running'].includes(status) && !backgroundTasks?.length && !this.state.background.scheduled;
     if (this.shouldReconnect() && idle && Date.now() - this.viewers.lastTypedAt > QUIET_KEYBOARD_MS)
       this.monitor.abort();
-    this.session.notify();
+    this.host.notify();
   }
 
   private async lookAtScreen(): Promise<void> {
-    const screen = await this.run.call(DescribeScreen, null).catch(() => undefined);
+    const screen = await this.host.run.call(DescribeScreen, null).catch(() => undefined);
     if (!screen) return;
     const { state } = this.monitor;
     this.screen = screen.text;
     if (state.connected) this.monitor.update({ state: { ...state, shownLink: linkOnScreen(state, screen) } });
-    this.session.notify();
+    this.host.notify();
   }
 }

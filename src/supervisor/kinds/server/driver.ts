@@ -8,12 +8,10 @@ import { option } from '../../claude/arguments';
 import { foldOutputLine, linkOf, type BridgeState } from '../../claude/bridge-output';
 import { recapHooks } from '../../claude/hooks';
 import { readPage } from '../../conversation/transcript-page';
-import type { Run } from '../../engine/run';
-import type { Activity, Driver, Launch, Verdict, Watcher } from '../../sessions/driver';
+import type { Activity, Driver, Launch, RunHost, Verdict, Watcher } from '../driver';
 import { writeRunFile } from '../run-file';
-import type { Session } from '../../sessions/session';
-import { STOPPED } from '../../sessions/verdicts';
-import type { EndReason, RunRecord } from '../../store/record';
+import { STOPPED } from '../verdicts';
+import type { EndReason } from '../../store/record';
 import { LogFile } from '../bridge/log-file';
 import { BridgeMonitor } from '../bridge/monitor';
 import { RECAP_FILE, recapOf } from './recap';
@@ -24,10 +22,10 @@ import { judgeBridge } from '../bridge/verdict';
 const JOURNAL_BYTES = 2 * MIB;
 
 export const serverDriver: Driver = {
+  can: { serveMany: true, useRemoteControl: true, outliveKeeper: true },
   stopSignal: { name: 'SIGINT' },
-  servesWithoutKeeper: true,
   resource: ({ folder }) => `Server Mode bridge of ${folder}`,
-  watch: (session, run, record) => new ServerWatcher(session, run, record),
+  watch: (host) => new ServerWatcher(host),
 
   async plan(launch) {
     const { home, record, run, settings } = launch;
@@ -58,12 +56,8 @@ class ServerWatcher implements Watcher {
   private readonly monitor: BridgeMonitor;
   private served: ServedConversations | undefined;
 
-  constructor(
-    private readonly session: Session,
-    private readonly run: Run,
-    record: RunRecord,
-  ) {
-    this.monitor = new BridgeMonitor(session, run, record, () => this.review());
+  constructor(private readonly host: RunHost) {
+    this.monitor = new BridgeMonitor(host, () => this.review());
   }
 
   get seq(): number {
@@ -97,39 +91,38 @@ class ServerWatcher implements Watcher {
   }
 
   conclude(endedFor: EndReason | undefined): Promise<Verdict> {
-    const { monitor, session, run } = this;
+    const { monitor, host } = this;
+    const { exit } = host.run;
     monitor.readLog();
     monitor.dispose();
     this.served?.dispose();
     const { progress, aborted } = monitor;
-    const single = session.services.store.settings.serverSpawnMode === 'session';
-    const done = single && !aborted && run.exit?.code === 0 && linkOf(progress.state) !== undefined;
+    const single = host.settings().serverSpawnMode === 'session';
+    const done = single && !aborted && exit?.code === 0 && linkOf(progress.state) !== undefined;
     return Promise.resolve(
-      endedFor || done
-        ? STOPPED
-        : judgeBridge({ progress, exit: run.exit, deaths: session.record.deaths, now: Date.now() }),
+      endedFor || done ? STOPPED : judgeBridge({ progress, exit, deaths: host.record().deaths, now: host.clock.now() }),
     );
   }
 
   private review(): void {
     const { state, late } = this.monitor.progress;
-    const pid = this.run.findAgent()?.pid;
+    const pid = this.host.run.findAgent()?.pid;
     if (pid !== undefined)
-      this.served ??= new ServedConversations(this.session.record.configDir, pid, () => this.noteConversations());
+      this.served ??= new ServedConversations(this.host.record().configDir, pid, () => this.noteConversations());
     // It has brought its conversations back, so none of them needs a recap.
-    if (state.cold === false) rmSync(join(this.run.folder, RECAP_FILE), { force: true });
+    if (state.cold === false) rmSync(join(this.host.run.folder, RECAP_FILE), { force: true });
     // Some refusals linger for most of a minute before they exit.
     if (late || state.refusal || state.failure !== undefined) this.monitor.abort();
-    this.session.notify();
+    this.host.notify();
   }
 
-  /** The conversation that was last at work is the one that a recap is of. */
+  /** Makes the conversation that was last at work the current one, which a recap is made from. */
   private noteConversations(): void {
-    const { conversationIds } = this.session.record;
+    const { conversationIds } = this.host.record();
     for (const { conversationId, status } of this.served?.list ?? []) {
-      if (status === 'working' || !conversationIds.includes(conversationId)) this.session.learn(null, conversationId);
+      if (status === 'working' || !conversationIds.includes(conversationId)) this.host.report({ conversationId });
     }
-    this.session.notify();
+    this.host.notify();
   }
 
   /** Refusals go to stderr, and belong in the log that the user reads. */

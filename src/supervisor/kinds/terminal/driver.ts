@@ -1,8 +1,9 @@
 import { MIB } from '../../../protocol/limits';
 import { option } from '../../claude/arguments';
+import { checkTrust } from '../../claude/consent';
 import { statusHooks, takeSettings } from '../../claude/hooks';
 import { conversationResource, planConversation } from '../conversation-plan';
-import type { Driver, Launch, Plan } from '../../sessions/driver';
+import type { Driver, Launch, Plan } from '../driver';
 import { writeRunFile } from '../run-file';
 import { checkPtySupport } from './support';
 import { TerminalWatcher } from './watcher';
@@ -16,11 +17,16 @@ const JOURNAL_BYTES = 32 * MIB;
 const TERMINAL_VARIABLES = { TERM: 'xterm-256color', COLORTERM: 'truecolor', TERM_PROGRAM: '', TMUX: '', STY: '' };
 
 export const terminalDriver: Driver = {
+  can: { showTerminal: true, move: true },
   stopSignal: { name: 'SIGTERM' },
-  servesWithoutKeeper: false,
   resource: conversationResource,
   plan: planTerminal,
-  watch: (session, run, record) => new TerminalWatcher(session, run, record),
+  watch: (host) => new TerminalWatcher(host),
+
+  async checkMove({ environment }, cwd, trust) {
+    await checkPtySupport();
+    if (!trust) checkTrust(environment, cwd);
+  },
 };
 
 export async function planTerminal(launch: Launch): Promise<Plan> {

@@ -1,18 +1,16 @@
 import type { Disposable } from '../../../common/emitter';
 import type { Frame } from '../../../protocol/frames';
-import { ReadScreen, Reply, TypeKeys, type ScreenUpdate } from '../../../protocol/keeper';
-import { knownMode, type Prompt } from '../../../protocol/session';
-import type { Answer, TerminalSize } from '../../../protocol/sessions';
+import { Reply, TypeKeys } from '../../../protocol/keeper';
+import type { Prompt } from '../../../protocol/session';
+import type { Answer } from '../../../protocol/sessions';
 import { presenceFolder, readPresence, type Presence } from '../../claude/presence';
 import { decisionOf } from '../../claude/stream';
-import type { Run } from '../../engine/run';
-import type { Activity, Verdict, Watcher } from '../../sessions/driver';
-import type { Session } from '../../sessions/session';
-import { describeExit, failedToStart, STOPPED, withOutput } from '../../sessions/verdicts';
-import type { EndReason, RunRecord } from '../../store/record';
+import type { Activity, RunHost, Verdict, Watcher } from '../driver';
+import { describeExit, failedToStart, STOPPED, withOutput } from '../verdicts';
+import type { EndReason } from '../../store/record';
 import { watchFolder } from '../../watch-folder';
 import { backgroundTasksOf, fold, INITIAL_STATE, openPrompts, statusFrom } from './state';
-import { Viewers } from './viewers';
+import { Viewers } from '../../engine/viewers';
 
 const ESCAPE = '\x1b';
 /** The transcript lags the end of a turn by about a tenth of this. */
@@ -22,36 +20,29 @@ const TRANSCRIPT_LAG_MS = 1_000;
 export class TerminalWatcher implements Watcher {
   seq = 0;
   readonly viewers: Viewers;
-  /** For viewers that had not seen the last output when the keeper went. */
-  lastScreen: ScreenUpdate | undefined;
   protected state = INITIAL_STATE;
   private presence: Presence | undefined;
   private prompts: Prompt[] = [];
-  private size: TerminalSize | undefined;
   private watching: Disposable | undefined;
 
-  constructor(
-    protected readonly session: Session,
-    protected readonly run: Run,
-    private readonly record: RunRecord,
-  ) {
-    this.viewers = new Viewers(run, (size) => (this.size = size));
+  constructor(protected readonly host: RunHost) {
+    this.viewers = new Viewers(host.run);
   }
 
   accept(frames: Frame[]): void {
     const before = this.state.latest;
     this.state = frames.reduce(fold, this.state);
     this.seq = frames.at(-1)?.seq ?? this.seq;
-    // Beside an older status, a Stop would pass for the end of a turn that goes on.
+    // With an outdated status, a Stop hook would look like the end of a turn that the user's own hooks keep going.
     if (this.state.latest?.pid) this.readStatus(this.state.latest.pid);
-    const { conversation } = this.session;
+    const { conversation, clock } = this.host;
     const turnEnded = this.state.latest !== before && this.state.latest?.event === 'Stop';
-    if (turnEnded && conversation.watched) setTimeout(() => conversation.reset(), TRANSCRIPT_LAG_MS);
+    if (turnEnded && conversation.watched) clock.after(TRANSCRIPT_LAG_MS, () => conversation.reset());
   }
 
   caughtUp(): void {
-    const { configDir } = this.session.record;
-    const pid = this.state.latest?.pid ?? this.run.findAgent()?.pid;
+    const { configDir } = this.host.record();
+    const pid = this.state.latest?.pid ?? this.host.run.findAgent()?.pid;
     if (pid === undefined) return;
     this.watching ??= watchFolder(
       presenceFolder(configDir),
@@ -60,8 +51,8 @@ export class TerminalWatcher implements Watcher {
     );
     this.readStatus(pid);
     this.updatePrompts();
-    this.session.learn(this.state.firstWords, this.presence?.sessionId ?? this.state.latest?.conversationId ?? null);
-    this.session.notify();
+    this.report();
+    this.host.notify();
   }
 
   activity(): Activity {
@@ -69,7 +60,6 @@ export class TerminalWatcher implements Watcher {
     return {
       status: statusFrom(state, presence, prompts),
       prompts,
-      permissionMode: state.mode,
       editedFiles: state.editedFiles,
       backgroundTasks: backgroundTasksOf(state, presence),
       finishedAt: state.latest?.event === 'Stop' ? state.latest.at : undefined,
@@ -79,47 +69,48 @@ export class TerminalWatcher implements Watcher {
 
   answer(prompt: Prompt, answer: Answer): Promise<boolean> {
     const hookSpecificOutput = { hookEventName: 'PermissionRequest', decision: decisionOf(prompt, answer) };
-    return this.run.call(Reply, { id: prompt.id, data: JSON.stringify({ hookSpecificOutput }) });
+    return this.host.run.call(Reply, { id: prompt.id, data: JSON.stringify({ hookSpecificOutput }) });
   }
 
   async interrupt(): Promise<void> {
     // Between turns, Esc means something else.
     if (['working', 'needs_input'].includes(statusFrom(this.state, this.presence, this.prompts)))
-      await this.run.call(TypeKeys, { keys: ESCAPE });
+      await this.host.run.call(TypeKeys, { keys: ESCAPE });
   }
 
   async conclude(endedFor: EndReason | undefined): Promise<Verdict> {
     this.watching?.dispose();
-    this.session.learn(this.state.firstWords, this.presence?.sessionId ?? this.state.latest?.conversationId ?? null);
-    if (this.viewers.any) this.lastScreen = await this.run.call(ReadScreen, {}).catch(() => undefined);
-    const { record } = this.session;
-    // A mode that was chosen inside the terminal is kept, unless the session left modes to the user's own settings.
-    const last = this.state.mode;
-    const mode = last === 'bypassPermissions' && !record.bypassConfirmed ? undefined : knownMode(last);
-    const permissionMode = record.permissionMode && (mode ?? record.permissionMode);
+    this.report();
+    await this.viewers.keepLastScreen();
     const verdict = this.judge(endedFor);
-    return { ...verdict, changes: { size: this.size ?? record.size, permissionMode, ...verdict.changes } };
+    return { ...verdict, changes: { size: this.viewers.size ?? this.host.record().size, ...verdict.changes } };
   }
 
   protected judge(endedFor: EndReason | undefined): Verdict {
-    const { exit } = this.run;
+    const { exit } = this.host.run;
     if (endedFor || exit?.code === 0) return STOPPED;
     if (exit && !exit.signal && !this.state.latest) return failedToStart(exit, exit.screen);
     const error = withOutput(`${describeExit(exit)} Resume continues its conversation.`, exit?.screen);
     return { status: 'crashed', error, next: { is: 'nothing' } };
   }
 
+  private report(): void {
+    const { firstWords, mode, latest } = this.state;
+    this.host.report({ firstWords, mode, conversationId: this.presence?.sessionId ?? latest?.conversationId });
+  }
+
   private readStatus(pid: number): void {
-    const presence = readPresence(this.session.record.configDir, pid);
+    const presence = readPresence(this.host.record().configDir, pid);
     // Before the first hook, a file under this pid may be one that a killed `claude` left behind.
-    if (presence && (this.state.latest || (presence.startedAt ?? 0) >= this.record.startedAt)) this.presence = presence;
+    if (presence && (this.state.latest || (presence.startedAt ?? 0) >= this.host.runRecord.startedAt))
+      this.presence = presence;
   }
 
   /** Releases the hooks of prompts that were answered in the terminal. */
   private updatePrompts(): void {
     this.prompts = openPrompts(this.state, this.presence);
     for (const { prompt } of this.state.requests) {
-      if (!this.prompts.includes(prompt)) this.run.call(Reply, { id: prompt.id, data: '' }).catch(() => undefined);
+      if (!this.prompts.includes(prompt)) this.host.run.call(Reply, { id: prompt.id, data: '' }).catch(() => undefined);
     }
   }
 }

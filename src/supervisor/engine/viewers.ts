@@ -1,8 +1,12 @@
-import type { Link } from '../../../ipc/link';
-import { ReadScreen, Resize, TypeKeys, type ScreenUpdate } from '../../../protocol/keeper';
-import type { TerminalSize } from '../../../protocol/sessions';
-import { withoutSuspend } from '../../claude/keys';
-import type { Run } from '../../engine/run';
+import type { Link } from '../../ipc/link';
+import { ReadScreen, Resize, TypeKeys, type ScreenUpdate } from '../../protocol/keeper';
+import type { TerminalSize } from '../../protocol/sessions';
+import { pause } from '../../system/timing';
+import { withoutSuspend } from '../claude/keys';
+import type { Run } from './run';
+
+/** How soon a viewer asks again while the keeper does not answer. */
+const RETRY_MS = 500;
 
 export interface Viewer {
   id: string;
@@ -13,31 +17,40 @@ export interface Viewer {
 /** The viewers of one PTY. Each reads from the keeper at its own pace; all that they share is the size. */
 export class Viewers {
   lastTypedAt = 0;
-  /** The one that typed last, or else the first to come. */
+  size: TerminalSize | undefined;
+  /** For viewers that had not seen the last output when the keeper went. */
+  lastScreen: ScreenUpdate | undefined;
+  /** The viewer whose size counts: the one that typed last, or else the first to attach. */
   private sizer: Viewer | undefined;
-  private size: TerminalSize | undefined;
   private reading = 0;
 
-  constructor(
-    private readonly run: Run,
-    private readonly onResize: (size: TerminalSize) => void,
-  ) {}
+  constructor(private readonly run: Run) {}
 
-  get any(): boolean {
-    return this.reading > 0 || this.sizer?.link.closed === false;
+  get runId(): string {
+    return this.run.id;
   }
 
-  async read(viewer: Viewer, cursor: number | undefined): Promise<ScreenUpdate> {
+  /** Undefined when the keeper does not answer, so that the viewer asks again. */
+  async read(viewer: Viewer, cursor: number | undefined): Promise<ScreenUpdate | undefined> {
     this.reading++;
     try {
       await this.resize(viewer);
       const update = await this.run.call(ReadScreen, { cursor });
-      // What a snapshot cannot hold, a repaint brings back.
+      // A snapshot lacks some terminal modes, and a repaint sets them again.
       if (cursor === undefined && this.size) await this.run.call(Resize, { ...this.size, nudge: true });
       return update;
+    } catch {
+      if (this.run.state !== 'over') await pause(RETRY_MS);
+      return undefined;
     } finally {
       this.reading--;
     }
+  }
+
+  /** Call it before the keeper goes. */
+  async keepLastScreen(): Promise<void> {
+    const watched = this.reading > 0 || this.sizer?.link.closed === false;
+    if (watched) this.lastScreen = await this.run.call(ReadScreen, {}).catch(() => undefined);
   }
 
   async type(viewer: Viewer, keys: string): Promise<void> {
@@ -56,7 +69,6 @@ export class Viewers {
     this.sizer = viewer;
     if (viewer.size.columns === this.size?.columns && viewer.size.rows === this.size.rows) return;
     this.size = viewer.size;
-    this.onResize(viewer.size);
     await this.run.call(Resize, viewer.size);
   }
 

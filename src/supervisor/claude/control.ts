@@ -1,0 +1,42 @@
+// The control requests that Belay sends to `claude`. The SDK types their parameters, and this file their responses.
+import type { SDKControlRequest } from '@anthropic-ai/claude-agent-sdk';
+import type { Catalog, Rewind } from '../../protocol/direct';
+import type { Input } from '../../protocol/keeper';
+import { randomHex } from '../../system/files';
+
+/** Only the fields that Belay reads. */
+export interface ControlResponses {
+  initialize: Partial<Catalog> & {
+    account?: { tokenSource?: string; apiKeySource?: string; apiProvider?: string };
+    current_permission_mode?: string;
+    session_state?: string;
+    work_in_flight?: { busy: boolean; background_tasks: number; session_crons: number };
+  };
+  interrupt: { cancelled?: string[] };
+  cancel_async_message: { cancelled?: boolean };
+  set_model: { model?: string };
+  set_permission_mode: { mode?: string };
+  file_suggestions: { suggestions?: { path: string }[] };
+  get_context_usage: { totalTokens: number; maxTokens: number; model?: string };
+  get_usage: { session: { total_cost_usd: number } };
+  stop_task: unknown;
+  rewind_files: Rewind;
+}
+
+export type ControlName = keyof ControlResponses;
+export type ControlRequest<Name extends ControlName = ControlName> = SDKControlRequest['request'] & { subtype: Name };
+
+export function requestInput(id: string, request: ControlRequest): Input {
+  return { id, line: JSON.stringify({ type: 'control_request', request_id: id, request }) };
+}
+
+/** A response repeats only its request's id, so the id says what was asked, also to a later supervisor. */
+export function newRequestId(request: ControlRequest): string {
+  const id = `${request.subtype}-${randomHex(8)}`;
+  return request.subtype === 'set_model' ? `${id}:${request.model ?? ''}` : id;
+}
+
+/** The model, as the user named it, that the request with this id asked for. */
+export function requestedModel(requestId: string): string | undefined {
+  return /^set_model-\w+:(.+)/.exec(requestId)?.[1];
+}

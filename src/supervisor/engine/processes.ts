@@ -1,0 +1,32 @@
+// All that the lifecycle does to processes, so that tests can run it with keepers that live in their own process.
+import type { Link } from '../../ipc/link';
+import { connect } from '../../ipc/sockets';
+import type { KeeperSpec, ProcessId } from '../../protocol/keeper';
+import { isAlive, signalProcess } from '../../system/processes';
+import type { Home } from '../../system/state/home';
+import { endRunProcesses, hasStrays, waitForEnd, type StopSignal } from './run-processes';
+import { startKeeper } from './start-keeper';
+
+export type KeeperLink = Pick<Link, 'call' | 'tell' | 'close' | 'closed'>;
+
+export interface Processes {
+  startKeeper(spec: KeeperSpec): Promise<void>;
+  connect(address: string): Promise<KeeperLink>;
+  isAlive(recorded: ProcessId): Promise<boolean>;
+  waitForEnd(recorded: ProcessId, ms: number): Promise<boolean>;
+  kill(recorded: ProcessId): Promise<void>;
+  endRun(runId: string, agent: ProcessId | undefined, graceful?: StopSignal): Promise<void>;
+  hasStrays(runId: string, agent: ProcessId): Promise<boolean>;
+}
+
+export function systemProcesses(home: Home): Processes {
+  return {
+    startKeeper: (spec) => startKeeper(home, spec),
+    connect: (address) => connect(address, home.token(), "the session's keeper"),
+    isAlive,
+    waitForEnd,
+    kill: (recorded) => signalProcess(recorded, 'SIGKILL'),
+    endRun: endRunProcesses,
+    hasStrays,
+  };
+}

@@ -1,0 +1,162 @@
+// The four kinds share one lifecycle. All that differs between them is behind these interfaces.
+import type { Change, Details, QueuedMessage } from '../../protocol/conversation';
+import type { ErrorCode } from '../../protocol/errors';
+import type { Input, KeeperSpec } from '../../protocol/keeper';
+import type { LiveStatus, Prompt, ServedConversation } from '../../protocol/session';
+import type { Answer } from '../../protocol/sessions';
+import type { Settings } from '../../protocol/settings';
+import type { Environment } from '../../protocol/supervisor';
+import type { Home } from '../../system/state/home';
+import type { Clock } from '../../system/timing';
+import type { ControlName, ControlRequest, ControlResponses } from '../claude/control';
+import type { Program } from '../claude/locate';
+import type { ConversationFeed } from '../conversation/feed';
+import type { FrameConsumer, Run } from '../engine/run';
+import type { StopSignal } from '../engine/run-processes';
+import type { Viewers } from '../engine/viewers';
+import type { EndReason, Outcome, RunRecord, SessionRecord } from '../store/record';
+
+/** What a kind can do. Code outside `kinds` asks this, and never which kind a session is. */
+export interface Abilities {
+  /** Take messages and control requests from Belay. Its next run continues the work that its last run left. */
+  takeMessages?: true;
+  /** Have its processes ended while it is idle, until the next message. */
+  sleep?: true;
+  /** Hand its conversation to another kind. */
+  move?: true;
+  /** Run many conversations at once. A folder has one such session. */
+  serveMany?: true;
+  /** Run in a PTY that viewers attach to. */
+  showTerminal?: true;
+  /** Be used from claude.ai, which needs the user's consent. */
+  useRemoteControl?: true;
+  /** Stay useful after its keeper has died, so Belay leaves it running. */
+  outliveKeeper?: true;
+  /** Start its next run in the permission mode that it was switched to, even if it began in the user's default. */
+  keepModeSwitch?: true;
+}
+
+export interface Driver {
+  readonly can: Abilities;
+  readonly stopSignal: StopSignal;
+  /** What no other live session may have at the same time. */
+  resource(record: SessionRecord): string | undefined;
+  /** Throws if a move to this kind would fail. With `trust`, the user has just agreed to trust the folder. */
+  checkMove?(program: Program, cwd: string, trust: boolean): Promise<void>;
+  plan(launch: Launch): Promise<Plan>;
+  watch(host: RunHost): Watcher;
+  /** For a kind whose journal holds its conversation: what an ended run adds to it. */
+  replay?(home: Home, record: SessionRecord, run: RunRecord): Promise<Replay>;
+  /** What to tell the user, who is cancelling the work that the last run left. */
+  abandon?(home: Home, record: SessionRecord): Promise<string | undefined>;
+}
+
+export interface Launch {
+  home: Home;
+  settings: Settings;
+  /** As it was before this launch. */
+  record: SessionRecord;
+  run: RunRecord;
+  program: Program;
+  /** Where the keeper will listen. */
+  address: string;
+}
+
+export interface Plan extends Pick<KeeperSpec, 'args' | 'io' | 'journalBytes'> {
+  variables?: Environment;
+  conversationIds?: readonly string[];
+  /** Shown in the conversation. */
+  notice?: string;
+}
+
+/** All that a watcher may know of its session, and do to it. */
+export interface RunHost {
+  readonly home: Home;
+  readonly clock: Clock;
+  readonly run: Run;
+  readonly runRecord: RunRecord;
+  readonly conversation: Pick<ConversationFeed, 'push' | 'reset' | 'watched'>;
+  record(): SessionRecord;
+  settings(): Settings;
+  /** Reporting the same findings again changes nothing. */
+  report(findings: Findings): void;
+  /** Says that `activity` may have changed without a new frame. */
+  notify(): void;
+  /** Ends a run that is alive and no longer works. Its verdict then says whether it restarts. */
+  abort(): void;
+}
+
+/** What a run has shown that belongs in its session's record. */
+export interface Findings {
+  conversationId?: string | null;
+  /** The name of a session that has none yet. */
+  firstWords?: string | null;
+  /** The permission mode that `claude` is in. */
+  mode?: string | null;
+  /** The user has just chosen these. */
+  name?: string;
+  model?: string;
+}
+
+/** Makes sense of one run. */
+export interface Watcher extends FrameConsumer {
+  /** Present if its kind can `takeMessages`. */
+  readonly agent?: Agent;
+  /** Present if its kind can `showTerminal`. */
+  readonly viewers?: Viewers;
+  activity(): Activity;
+  /** What the run has added to the conversation up to this instant. */
+  replay?(): Replay;
+  /** False when another answer came first. */
+  answer(prompt: Prompt, answer: Answer): Promise<boolean>;
+  interrupt(): Promise<void>;
+  /** Called once, when all the run's processes but its keeper are dead. */
+  conclude(endedFor: EndReason | undefined): Promise<Verdict>;
+}
+
+/** A running `claude` that takes messages and control requests. */
+export interface Agent {
+  /** Settles once the message is durable, and shows in the watcher's activity. */
+  send(message: Input): Promise<void>;
+  /** When it settles, the watcher's activity also reflects all input that was sent before. */
+  ask<Name extends ControlName>(request: ControlRequest<Name>): Promise<ControlResponses[Name]>;
+  /** Returns the messages that were queued. */
+  interruptAndWithdraw(): Promise<QueuedMessage[]>;
+}
+
+export interface Replay {
+  narrate(tell: (change: Change) => void): Promise<void>;
+  /** Adds each message that the journal has as still queued. */
+  queued: Change[];
+  details: Details;
+}
+
+export interface Problem {
+  error: string;
+  errorCode?: ErrorCode;
+}
+
+export interface Activity {
+  status: LiveStatus | 'error';
+  prompts: Prompt[];
+  problem?: Problem;
+  link?: string;
+  costUsd?: number;
+  conversations?: ServedConversation[];
+  editedFiles?: string[];
+  backgroundTasks?: string[];
+  /** Whether the user has allowed something "for this session", which only this process remembers. */
+  sessionGrants?: boolean;
+  /** Whether Belay has sent this run a message. */
+  hadMessage?: boolean;
+  lastFrameAt?: number;
+  /** When it last finished a turn that the user had not interrupted. */
+  finishedAt?: number;
+  statusSince?: number;
+}
+
+/** What the end of a run means for its session. */
+export interface Verdict extends Pick<Outcome, 'status' | 'next'>, Partial<Problem> {
+  changes?: Partial<Pick<SessionRecord, 'deaths' | 'messageIds' | 'costUsd' | 'size'>>;
+  notice?: string;
+}

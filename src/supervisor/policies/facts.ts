@@ -1,0 +1,12 @@
+import type { Abilities, Activity } from '../kinds/driver';
+import type { SessionRecord } from '../store/record';
+
+/** What a policy may know of a session. */
+export interface Facts {
+  readonly record: SessionRecord;
+  readonly can: Abilities;
+  /** It has no processes, and none is being started. */
+  readonly ended: boolean;
+  /** Undefined unless it has a live run whose frames have all been read. */
+  readonly activity: Activity | undefined;
+}

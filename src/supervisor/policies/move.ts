@@ -1,0 +1,36 @@
+// The next step of a move from one kind to another.
+import type { SessionRecord } from '../store/record';
+import type { Facts } from './facts';
+
+/** A terminal that has reported nothing for this long has not failed: it is asking its user something. */
+const QUIET_START_MS = 5_000;
+
+/** A step with `at` waits until then. */
+export type MoveStep = ({ is: 'stay' | 'leave' | 'arrive' } | { is: 'return'; why: string }) & { at?: number };
+
+/** For a session with a move on record. Undefined while the move has to wait for the session. */
+export function nextMoveStep(facts: Facts, hasEnvironment: boolean): MoveStep | undefined {
+  const { record, can, ended, activity } = facts;
+  if (!activity && !(ended && hasEnvironment)) return undefined;
+  const { outcome, runs } = record;
+  if (!hasLeft(record)) {
+    if (holdsWork(facts)) return { is: 'stay' };
+    // A turn that a crash cut off is continued first.
+    const between = activity ? ['idle', 'running', 'error'].includes(activity.status) : outcome?.next.is !== 'restart';
+    return between ? { is: 'leave' } : undefined;
+  }
+  if (!activity) return outcome?.error ? { is: 'return', why: outcome.error } : { is: 'arrive' };
+  if (can.useRemoteControl && activity.problem) return { is: 'return', why: activity.problem.error };
+  if (activity.status === 'running') return { is: 'arrive', at: (runs.at(-1)?.startedAt ?? 0) + QUIET_START_MS };
+  return activity.status === 'starting' ? undefined : { is: 'arrive' };
+}
+
+/** Whether the session has been launched as the kind that it is moving to. */
+export function hasLeft({ move, kind }: SessionRecord): boolean {
+  return move?.to === kind;
+}
+
+/** Whether its last run left messages that only a run of the same kind would take up. */
+export function holdsWork({ can, record }: Facts): boolean {
+  return can.takeMessages === true && record.outcome?.next.is === 'held';
+}

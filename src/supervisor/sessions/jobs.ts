@@ -1,0 +1,69 @@
+// What the scheduler does to sessions: each job joins a policy, which says when, to the action that it calls for.
+import { existsSync } from 'node:fs';
+import { BelayError, codeOf, messageOf } from '../../protocol/errors';
+import { newsOf } from '../policies/attention';
+import { RESTART_SPACING_MS, restartTime } from '../policies/restart';
+import type { Job } from '../policies/scheduler';
+import { advanceMove, moveStepOf } from './moves';
+import type { Session, Transaction } from './session';
+import { sleepIfSafe, sleepTimeOf } from './sleep';
+
+const NOW = 0;
+
+export function sessionJobs(supervisorStartedAt: number): Job<Session>[] {
+  const restart = exclusiveJob((session, now) => restartTime(session, supervisorStartedAt, now), restartOrHold);
+  const moveTime = (session: Session): number | undefined => {
+    const step = moveStepOf(session);
+    return step && (step.at ?? NOW);
+  };
+  return [
+    {
+      dueAt: (session) => newsOf(session) && NOW,
+      run: (session) => void session.update(() => ({ news: newsOf(session) })),
+    },
+    exclusiveJob(moveTime, advanceMove),
+    exclusiveJob(sleepTimeOf, sleepIfSafe),
+    {
+      ...restart,
+      run: (session) => restart.run(session)?.then(() => untilStarted(session)),
+      spacingMs: RESTART_SPACING_MS,
+    },
+  ];
+}
+
+/** The policy is asked again inside the transaction, since other operations may have come first. */
+function exclusiveJob(
+  dueAt: Job<Session>['dueAt'],
+  act: (session: Session, transaction: Transaction) => Promise<void>,
+): Job<Session> {
+  const run = (session: Session): Promise<void> =>
+    session.exclusively(async (transaction) => {
+      const now = session.services.clock.now();
+      if ((dueAt(session, now) ?? Infinity) <= now) await act(session, transaction);
+    });
+  return { dueAt, run };
+}
+
+async function restartOrHold(session: Session, transaction: Transaction): Promise<void> {
+  const { environment, record, services } = session;
+  if (!environment || !record.outcome) return;
+  try {
+    if (existsSync(services.home.uninstalled)) throw new BelayError('The extension has been uninstalled.');
+    await transaction.launch({ environment });
+  } catch (cause) {
+    // A launch that got as far as a run gets its outcome from that run.
+    if (!session.ended) return;
+    const error = `Belay could not start it again. ${messageOf(cause)}`;
+    session.log(error);
+    const held = { status: 'error', error, errorCode: codeOf(cause), next: { is: 'held' } } as const;
+    await transaction.setOutcome({ ...record.outcome, ...held });
+  }
+}
+
+async function untilStarted(session: Session): Promise<void> {
+  while (session.watcher?.activity().status === 'starting') {
+    await new Promise<void>((resolve) => {
+      const listener = session.onChange(() => resolve(listener.dispose()));
+    });
+  }
+}

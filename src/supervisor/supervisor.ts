@@ -1,0 +1,18 @@
+import type { Build } from '../protocol/supervisor';
+import { scheduleHousekeeping } from './housekeeping';
+import { Scheduler } from './policies/scheduler';
+import { sessionJobs } from './sessions/jobs';
+import { Registry } from './sessions/registry';
+import type { Services } from './sessions/services';
+import type { SessionRecord } from './store/record';
+
+/** Finds the sessions on record again, and puts them under the scheduler. */
+export function startSupervisor(services: Services, build: Build, records: SessionRecord[]): Registry {
+  const registry = new Registry(services);
+  const scheduler = new Scheduler(services.clock);
+  for (const job of sessionJobs(registry.startedAt)) registry.onChange(scheduler.add(() => registry.all(), job));
+  scheduleHousekeeping(scheduler, registry, build);
+  services.store.onSettingsChange(() => scheduler.reviewAll());
+  registry.recover(records);
+  return registry;
+}
