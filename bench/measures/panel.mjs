@@ -1,7 +1,5 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
+import { writePanelPage } from '../../dev/panel/page.mjs';
 import { actAsWindow } from '../support/panel-window.mjs';
 import { median, repeat } from '../support/sampling.mjs';
 import { requireChromium } from '../support/tools.mjs';
@@ -31,7 +29,7 @@ export async function measure(workshop, executablePath) {
   const [session] = await machine.sessions();
   const browser = await chromium.launch({ executablePath, args: ['--disable-gpu'], env: machine.env });
   workshop.defer(() => browser.close());
-  const url = writePage(machine);
+  const url = writePanelPage(machine.dist, machine.root);
 
   const rounds = await repeat(3, async () => ({
     many: await stream(browser, url, session, 5_000),
@@ -45,14 +43,6 @@ export async function measure(workshop, executablePath) {
     { ...row('Longest task, streaming into 5,000 items', 'ms', 'longestMs', (all) => Math.max(...all)), max: 50 },
     { ...row('Most DOM elements meanwhile', '', 'elements', median), maxRatio: 1.1 },
   ];
-}
-
-function writePage({ root, dist }) {
-  const asset = (name) => pathToFileURL(join(dist, 'webview', name));
-  const path = join(root, 'panel.html');
-  const head = `<meta charset="utf-8"><link rel="stylesheet" href="${asset('main.css')}">`;
-  writeFileSync(path, `<!doctype html>${head}<body><script src="${asset('main.js')}"></script>`);
-  return pathToFileURL(path).href;
 }
 
 async function stream(browser, url, session, count) {

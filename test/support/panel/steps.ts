@@ -1,15 +1,17 @@
-// What the panel's tests do over and over.
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+// Steps that the panel's tests share. A `view` is an editor's window, or the stand-in for one.
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import axe from 'axe-core';
-import { PNG } from 'pngjs';
 import { expect } from 'vitest';
-import { blocksOf, tool } from '../../dev/scripted-model.mjs';
+import { blocksOf, pauseAt, say, tool } from '../../../dev/scripted-model.mjs';
 
 export const button = (scope, name) => scope.getByRole('button', { name, exact: true });
-export const log = (editor) => editor.panel().getByRole('log');
-export const card = (editor, name) => editor.panel().getByRole('group', { name });
+export const card = (view, name) => view.panel().getByRole('group', { name });
 export const hasFocus = (locator) => locator.evaluate((element) => element.ownerDocument.activeElement === element);
+/** The user's messages. */
+export const said = (view) => view.conversation().getByRole('article', { name: 'You' }).allInnerTexts();
+export const draft = (view) => view.messageBox().inputValue();
+export const queued = (view) => view.panel().getByRole('article', { name: 'Queued' });
 
 export function put(box, name, text) {
   const path = join(box.project, name);
@@ -18,18 +20,35 @@ export function put(box, name, text) {
   return path;
 }
 
-export const read = (path) => readFileSync(path, 'utf8');
-
 /** Sends a message, and waits for the turn that shows `last` to end. */
-export async function turn(editor, text, last = `You said: ${text}`) {
-  await editor.send(text);
-  await finished(editor, last);
+export async function turn(view, text, last = `You said: ${text}`) {
+  await view.send(text);
+  await finished(view, last);
 }
 
-export async function finished(editor, last) {
-  await log(editor).getByText(last).last().waitFor();
-  await editor.panel().getByText('Claude: Idle').waitFor();
+export async function finished(view, last) {
+  await view.conversation().getByText(last).last().waitFor();
+  await view.panel().getByText('Claude: Idle').waitFor();
 }
+
+/** Starts a turn with the message `first`, and queues the others behind it. The turn goes on at `release()`. */
+export async function queueBehind(view, box, first, ...others) {
+  const hold = pauseAt(2);
+  box.model.script(first, say('Working on it now', hold.before));
+  await view.send(first);
+  await hold.reached;
+  for (const text of others) await view.send(text);
+  await expect.poll(() => queued(view).getByText('Withdraw').count()).toBe(others.length);
+  return hold;
+}
+
+/** The text of Find's current match, if it is in view. */
+export const currentMatch = (view) =>
+  view.conversation().evaluate((log) => {
+    const [range] = CSS.highlights.get('current-match') ?? [];
+    const y = range?.getBoundingClientRect().top;
+    return y > 0 && y < log.clientHeight ? range.toString() : undefined;
+  });
 
 export const lastBlocks = (box, type) =>
   box.model.requests
@@ -48,24 +67,18 @@ export const writePlan =
     return tool('Write', { file_path: /\S+[\\/]plans[\\/][\w-]+\.md/.exec(texts.join('\n'))[0], content });
   };
 
-export function picture() {
-  const png = new PNG({ width: 96, height: 64 });
-  png.data.forEach((_, i) => (png.data[i] = [(i / 4) % 96, 120, 60 + i / 160, 255][i % 4]));
-  return PNG.sync.write(png);
-}
-
 /** Presses Shift+Tab until the control has the keyboard. */
-export async function tabBackTo(editor, control) {
+export async function tabBackTo(view, control) {
   await control.waitFor();
   for (let presses = 0; !(await hasFocus(control)); presses++) {
     expect(presses, 'the control is out of reach of the keyboard').toBeLessThan(40);
-    await editor.page.keyboard.press('Shift+Tab');
+    await view.page.keyboard.press('Shift+Tab');
   }
 }
 
 /** What axe-core rates serious or worse in the panel as it is now. */
-export async function seriousViolations(editor) {
-  const frame = await (await editor.panel().locator('body').elementHandle()).ownerFrame();
+export async function seriousViolations(view) {
+  const frame = await (await view.panel().locator('body').elementHandle()).ownerFrame();
   await frame.evaluate(`${axe.source}; undefined`);
   const { violations, passes } = await frame.evaluate(() => window.axe.run(document, { preload: false }));
   expect(passes.map(({ id }) => id)).toContain('color-contrast');
