@@ -1,44 +1,29 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import LongestFirst from './test/support/longest-first.mjs';
 
+const project = (name, options) => ({ test: { name, include: [`test/${name}/**/*.test.ts`], ...options } });
 const BUILD = 'test/support/build-once.mjs';
+const built = { globalSetup: BUILD, testTimeout: 120_000, hookTimeout: 120_000 };
 
 export default defineConfig({
   test: {
     reporters: ['default', './test/support/slowest-files.mjs'],
+    // A test spends part of its time waiting, so it takes more files than cores to keep the cores busy.
+    maxWorkers: availableParallelism() + 1,
+    sequence: { sequencer: LongestFirst },
     projects: [
-      { test: { name: 'unit', include: ['test/unit/**/*.test.ts'], testTimeout: 60_000 } },
-      {
-        test: {
-          name: 'integration',
-          include: ['test/integration/**/*.test.ts'],
-          globalSetup: BUILD,
-          testTimeout: 120_000,
-          hookTimeout: 120_000,
-        },
-      },
-      {
-        test: {
-          name: 'panel',
-          include: ['test/panel/**/*.test.ts'],
-          globalSetup: BUILD,
-          expect: { poll: { timeout: 60_000 } },
-          testTimeout: 120_000,
-          hookTimeout: 120_000,
-        },
-      },
-      {
-        test: {
-          name: 'editor',
-          include: ['test/editor/**/*.test.ts'],
-          globalSetup: [BUILD, 'test/support/editor/setup.mjs'],
-          // An editor and its browser want the machine to themselves.
-          fileParallelism: false,
-          sequence: { groupOrder: 1 },
-          expect: { poll: { timeout: 60_000 } },
-          testTimeout: 300_000,
-          hookTimeout: 120_000,
-        },
-      },
+      project('editor', {
+        ...built,
+        globalSetup: [BUILD, 'test/support/editor/setup.mjs'],
+        // Each look is a round trip to the browser.
+        expect: { poll: { timeout: 60_000, interval: 200 } },
+        // Each wait has its own limit, and a test has many.
+        testTimeout: 600_000,
+      }),
+      project('integration', built),
+      project('panel', { ...built, expect: { poll: { timeout: 60_000 } } }),
+      project('unit', { testTimeout: 60_000 }),
     ],
   },
 });

@@ -1,8 +1,8 @@
 // A real editor with the packaged extension, in a sandbox.
-import { cpSync, existsSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { createLauncher } from './launchers.mjs';
-import { Profile, QUIET_SETTINGS } from './profile.mjs';
+import { COMPILE_CACHE, Profile, QUIET_SETTINGS } from './profile.mjs';
 import { GIVE_UP_MS, RESULTS, Window } from './window.mjs';
 
 /** Under a former name, the editor would rewrite its settings as it starts, over any change that a test makes then. */
@@ -15,6 +15,7 @@ const THEMES = {
 /** Menus and dialogs drawn by the workbench, where Playwright can reach them, and nothing that covers a control. */
 const TEST_SETTINGS = {
   ...QUIET_SETTINGS,
+  'editor.cursorBlinking': 'solid',
   'files.simpleDialog.enable': true,
   'git.enabled': false,
   'security.workspace.trust.startupPrompt': 'never',
@@ -30,34 +31,40 @@ export class Editor extends Window {
   #box;
   #program;
   #vsix;
+  #template;
   #launch;
   #running;
   #folder;
   #settings;
   #otherWindows = [];
 
-  /** `program` comes from `findEditor`. */
-  constructor(box, program, vsix) {
+  /** `program` comes from `findEditor`, and `template`, which is optional, from `makeTemplate`. */
+  constructor(box, program, vsix, template) {
     super();
     this.#box = box;
     this.#program = program;
     this.#vsix = vsix;
+    this.#template = template;
   }
 
   /**
-   * Installs the extension into a new profile, and opens the folder (`null` for none). `env` is added to the sandbox's
+   * Makes a new profile with the extension in it, and opens the folder (`null` for none). `env` is added to the sandbox's
    * environment, where `undefined` removes a variable. With `trust: false` the window is in Restricted Mode.
    */
   async open(folder = this.#box.project, { settings, theme = 'dark', trust = true, env, vsix = this.#vsix } = {}) {
+    const profileFolder = join(this.#box.root, 'editor');
+    const cache = this.#template && join(profileFolder, COMPILE_CACHE);
     // An empty gallery keeps code-server from asking a marketplace for anything.
-    const variables = Object.entries({ ...this.#box.env, EXTENSIONS_GALLERY: '{}', ...env });
+    const variables = Object.entries({ ...this.#box.env, EXTENSIONS_GALLERY: '{}', NODE_COMPILE_CACHE: cache, ...env });
     const defined = Object.fromEntries(variables.filter(([, value]) => value !== undefined));
-    this.profile = new Profile(this.#program, join(this.#box.root, 'editor'), defined);
+    this.profile = new Profile(this.#program, profileFolder, defined);
+    if (this.#template) cpSync(this.#template, profileFolder, { recursive: true });
     this.#folder = folder;
     this.#launch = createLauncher(this.profile);
     this.#settings = { ...TEST_SETTINGS, 'security.workspace.trust.enabled': !trust };
     this.configure({ 'workbench.colorTheme': THEMES[theme], ...settings });
-    await this.profile.install(vsix);
+    if (vsix !== this.#vsix) rmSync(this.profile.extensions, { recursive: true, force: true });
+    if (!existsSync(this.profile.extensions)) await this.profile.install(vsix);
     await this.start();
   }
 

@@ -42,12 +42,14 @@ export const findXvfb = () => which.sync('Xvfb', { nothrow: true });
 export const findTestEditor = () => findEditor({ canShowDesktop: hasDisplay() || Boolean(findXvfb()) });
 
 export const NO_CHROMIUM =
-  'The tests drive code-server through a browser. Install Chromium or Google Chrome, or name one in BELAY_CHROMIUM.';
+  'The tests drive the panel and code-server through a browser. Install Chromium or Google Chrome, or name one in BELAY_CHROMIUM.';
 
 export function findChromium() {
   const named = process.env.BELAY_CHROMIUM;
   if (named) return requireProgram('BELAY_CHROMIUM', named);
   return programs([
+    // The same engine without the browser around it, and much cheaper to start.
+    'chromium-headless-shell',
     'chromium',
     'chromium-browser',
     'google-chrome',

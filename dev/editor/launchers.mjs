@@ -10,7 +10,17 @@ import { startCodeServer } from './code-server.mjs';
 import { displayVariables, findChromium, findXvfb, hasDisplay, NO_CHROMIUM } from './find.mjs';
 
 const VIEWPORT = { width: 1280, height: 800 };
-const CHROMIUM_FLAGS = ['--disable-gpu', '--disable-quic'];
+/** The browser keeps its caches and a window's state by origin, so it reaches every code-server under this one. */
+const HOST = 'localhost:8437';
+export const CHROMIUM_FLAGS = [
+  '--disable-gpu',
+  '--disable-quic',
+  // A streamed script is parsed again even when its compiled code is cached, and the workbench has 16 MB.
+  // This list replaces Playwright's, so it repeats the last two from there.
+  '--disable-features=BackgroundResourceFetch,ScriptStreaming,PaintHolding,ThirdPartyStoragePartitioning',
+  // A window does not live long enough to repay the optimising compilers.
+  '--js-flags=--no-opt --no-maglev',
+];
 const DESKTOP_FLAGS = ['--skip-welcome', '--skip-release-notes', '--use-inmemory-secretstorage', '--no-sandbox'];
 
 export function createLauncher(profile) {
@@ -18,25 +28,20 @@ export function createLauncher(profile) {
 }
 
 function browserLauncher(profile) {
-  // The browser keeps a window's state by origin, so a second start must have the first one's port.
-  let port = 0;
   return async (folder) => {
     const executablePath = findChromium();
     if (!executablePath) throw new Error(NO_CHROMIUM);
-    const [server, browser] = await Promise.all([
-      startCodeServer(profile, { port }),
-      chromium.launchPersistentContext(join(profile.folder, 'browser'), {
-        executablePath,
-        args: CHROMIUM_FLAGS,
-        env: profile.env,
-        viewport: VIEWPORT,
-        permissions: ['clipboard-read', 'clipboard-write'],
-      }),
-    ]);
-    port = server.port;
+    const server = await startCodeServer(profile);
+    const browser = await chromium.launchPersistentContext(join(profile.folder, 'browser'), {
+      executablePath,
+      args: [...CHROMIUM_FLAGS, `--host-resolver-rules=MAP ${HOST} 127.0.0.1:${server.port}, MAP * ~NOTFOUND`],
+      env: profile.env,
+      viewport: VIEWPORT,
+      permissions: ['clipboard-read', 'clipboard-write'],
+    });
     const openWindow = async (path) => {
       const page = await browser.newPage();
-      await page.goto(server.urlOf(path), { waitUntil: 'commit' });
+      await page.goto(`http://${HOST}/${new URL(server.urlOf(path)).search}`, { waitUntil: 'commit' });
       return page;
     };
     return {

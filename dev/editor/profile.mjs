@@ -1,6 +1,6 @@
 // An editor profile in a folder of its own, which shares nothing with the user's.
 import { execFile } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { forShell } from '../run.mjs';
@@ -19,6 +19,10 @@ export const QUIET_SETTINGS = {
   'workbench.startupEditor': 'none',
 };
 
+/** Folders of a profile that a template fills: the only built-in extensions to load, and Node's compiled code. */
+export const BUILT_IN = 'built-in';
+export const COMPILE_CACHE = 'compile-cache';
+
 export class Profile {
   /** `editor` comes from `findEditor`, and will run with `env` and nothing else. */
   constructor(editor, folder, env) {
@@ -34,7 +38,9 @@ export class Profile {
 
   get args() {
     const config = this.editor.kind === 'code-server' ? ['--config', this.codeServerConfig] : [];
-    return ['--user-data-dir', this.userData, '--extensions-dir', this.extensions, ...config];
+    const builtIn = join(this.folder, BUILT_IN);
+    const only = existsSync(builtIn) ? ['--builtin-extensions-dir', builtIn] : [];
+    return ['--user-data-dir', this.userData, '--extensions-dir', this.extensions, ...only, ...config];
   }
 
   /** code-server reads machine settings from a file of their own. */

@@ -10,7 +10,8 @@ export const GIVE_UP_MS = 60_000;
 /** How long one try at a menu or the palette may take; the workbench closes them when anything takes the focus. */
 const ATTEMPT_MS = 3000;
 
-const exactly = (text) => new RegExp(`^\\s*${text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')}\\s*$`);
+const escaped = (text) => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+const exactly = (text) => new RegExp(`^\\s*${escaped(text)}\\s*$`);
 /** A string must be the whole label; a pattern is taken as it is. */
 const labelled = (label) => ({ hasText: typeof label === 'string' ? exactly(label) : label });
 
@@ -41,7 +42,7 @@ export class Window {
     await this.#retry(async (timeout) => {
       await this.page.locator('.part.statusbar').focus({ timeout });
       await this.page.keyboard.press('F1');
-      await this.quickInput().getByRole('textbox').fill(`>${title}`, { timeout });
+      await this.quickInput().locator('.quick-input-box input').fill(`>${title}`, { timeout });
       await this.quickPickItem(title).waitFor({ timeout });
     });
     await this.pick(title);
@@ -134,17 +135,15 @@ export class Window {
   }
 
   terminalShows(text) {
-    return until(
-      () => this.terminalText(),
-      (shown) => shown.includes(text),
-    );
+    const literal = new RegExp(escaped(text).replaceAll(' ', '\\s'));
+    return this.terminal().locator('.xterm-rows > div', { hasText: literal }).first().waitFor();
   }
 
   /** Types a message to `claude`. Enter comes apart from it, or it would be taken for part of a paste. */
   async submitInTerminal(text) {
     await this.terminal().locator('textarea').focus();
     await this.page.keyboard.type(text);
-    await this.terminalShows(text);
+    await this.terminalShows(`❯ ${text}`);
     await this.page.keyboard.press('Enter');
   }
 
@@ -205,14 +204,14 @@ export class Window {
 
   treeRow(label, view = 'Sessions') {
     return this.pane(view)
-      .getByRole('treeitem')
+      .locator('[role=treeitem]')
       .filter({ has: this.page.locator('.label-name', labelled(label)) });
   }
 
   /** Every row of a view, from the top, as `{ label, description, level }`. */
   treeRows(view = 'Sessions') {
     return this.pane(view)
-      .getByRole('treeitem')
+      .locator('[role=treeitem]')
       .evaluateAll((rows) =>
         rows
           .sort((a, b) => a.dataset.index - b.dataset.index)
@@ -292,12 +291,25 @@ export class Window {
 
   /** Every notification that has not been dismissed, also those whose toast has gone. */
   async notifications() {
-    const centre = this.page.locator('.notifications-center.visible');
-    await this.runCommand('Notifications: Show Notifications');
-    await centre.waitFor();
+    const centre = await this.showNotifications();
     const messages = await centre.locator('.notification-list-item-message').allTextContents();
-    await centre.getByRole('button', { name: 'Hide Notifications' }).click();
+    await centre.locator('[aria-label^="Hide Notifications"]').click();
     return messages;
+  }
+
+  /** Opens the notification centre by its bell, which costs far less than the palette, and gives it. */
+  async showNotifications() {
+    const centre = this.page.locator('.notifications-center.visible');
+    await this.page.locator('[id="status.notifications"]').click();
+    await centre.waitFor();
+    return centre;
+  }
+
+  async clearNotifications() {
+    const centre = await this.showNotifications();
+    const button = (await centre.locator('.notification-list-item').count()) ? 'Clear All' : 'Hide';
+    await centre.locator(`[aria-label^="${button} Notifications"]`).click();
+    await centre.waitFor({ state: 'hidden' });
   }
 
   /** The modal dialog. */
@@ -315,7 +327,8 @@ export class Window {
   }
 
   async #restored() {
-    await this.page.waitForFunction(() => performance.getEntriesByName('code/didStartWorkbench').length > 0);
+    const started = () => performance.getEntriesByName('code/didStartWorkbench').length > 0;
+    await this.page.waitForFunction(started, undefined, { polling: 100 });
     await this.page.locator('.part.statusbar').waitFor();
   }
 

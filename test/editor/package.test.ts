@@ -1,14 +1,11 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, inject } from 'vitest';
-import { Profile } from '../../dev/editor/profile.mjs';
-import { test } from '../support/fixtures';
+import { expect, inject, test } from 'vitest';
 
-test('the installed package has no sources, credits what it bundles, and keeps its run bits', async ({ box }) => {
-  const profile = new Profile(inject('editor'), box.makeFolder('editor'), box.env);
-  await profile.install(inject('vsix'));
-  const [name] = readdirSync(profile.extensions).filter((entry) => entry.startsWith('belay.'));
-  const installed = join(profile.extensions, name);
+test('the installed package has no sources, credits what it bundles, and keeps its run bits', () => {
+  const extensions = join(inject('template'), 'extensions');
+  const [name] = readdirSync(extensions).filter((entry) => entry.startsWith('belay.'));
+  const installed = join(extensions, name);
 
   const files = readdirSync(installed, { recursive: true, encoding: 'utf8' });
   expect(files.filter((file) => /node_modules|\.(tsx?|map|pdb)$/.test(file))).toEqual([]);

@@ -5,7 +5,7 @@ import { Editor } from '../../../dev/editor/editor.mjs';
 /** A test with `box` and a real `editor` in it, not yet open. A failure leaves pictures and logs in test-results/. */
 export const test = base.extend<{ editor: Editor }>({
   editor: async ({ box, task }, use) => {
-    const editor = new Editor(box, inject('editor'), inject('vsix'));
+    const editor = new Editor(box, inject('editor'), inject('vsix'), inject('template'));
     await use(editor);
     if (task.result?.state === 'fail') await editor.saveEvidence(`failed/${task.name.replace(/\W+/g, '-')}`);
     // Whatever will not quit is ended with the sandbox, which a failure here would skip.
