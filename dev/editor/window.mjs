@@ -182,6 +182,18 @@ export class Window {
     }, focused);
   }
 
+  /** Leaves Restricted Mode. */
+  async trustWorkspace() {
+    await this.runCommand('Workspaces: Manage Workspace Trust');
+    await this.page
+      .locator('.workspace-trust-editor')
+      .getByRole('button', { name: /^Trust\b/ })
+      .first()
+      .click();
+    await this.page.getByText('You trust this folder').waitFor();
+    await this.page.keyboard.press('Escape');
+  }
+
   /** Shows a view of the activity bar. */
   async openView(name = 'Belay') {
     const icon = this.page.locator('.part.activitybar').getByRole('tab', { name });
@@ -221,6 +233,13 @@ export class Window {
             level: Number(row.ariaLevel),
           })),
       );
+  }
+
+  /** The tree as indented lines. */
+  async outline() {
+    return (await this.treeRows()).map(({ level, label, description }) =>
+      `${'  '.repeat(level - 1)}${label} ${description && `(${description})`}`.trimEnd(),
+    );
   }
 
   /** What stands beside a row's label; undefined while there is no such row. */

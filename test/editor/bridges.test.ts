@@ -3,6 +3,7 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { bridgeSpawns, linkOfSpawn, playBridge } from '../support/bridges';
+import { startAfresh } from '../support/editor/afresh';
 import { test } from '../support/editor/fixtures';
 import { scan } from '../support/editor/qr-code';
 
@@ -13,10 +14,18 @@ const INTERACTIVE = 'In a terminal and on my phone';
 const BRIDGE = 'Crag';
 const described = async (editor) => (await editor.treeRows()).slice(1).map(({ description }) => description);
 
-test('a Server Mode bridge turns ready, and its link holds through a reload and a killed supervisor', async ({
-  box,
-  editor,
-}) => {
+test('bridges turn ready, start with their folder, and say why they are refused', async ({ box, editor }) => {
+  playBridge(box);
+  await editor.open();
+  await linkHolds({ box, editor });
+  await startAfresh({ box, editor });
+  await startsWithFolder({ box, editor });
+  await startAfresh({ box, editor });
+  await refusals({ box, editor });
+});
+
+/** A Server Mode bridge turns ready, and its link holds through a reload and a killed supervisor. */
+async function linkHolds({ box, editor }) {
   playBridge(box, { converse: 'from the phone' }, { warm: true });
   const consent = () => JSON.parse(box.read(join(box.home, '.claude.json'))).remoteDialogSeen;
   const expectLink = async (link) => {
@@ -29,7 +38,6 @@ test('a Server Mode bridge turns ready, and its link holds through a reload and 
     await editor.chooseFromMenu(BRIDGE, 'Copy Link');
     await expect.poll(() => editor.clipboard()).toBe(link);
   };
-  await editor.open();
 
   await editor.run(SERVER);
   await editor.dialog().getByText('Use Remote Control in this folder?').waitFor();
@@ -75,17 +83,14 @@ test('a Server Mode bridge turns ready, and its link holds through a reload and 
   await expect.poll(() => editor.menuOf(BRIDGE)).not.toContain('Open in Claude');
   await expect.poll(() => editor.statusText()).toBe('');
   expect(await editor.notifications()).toEqual([]);
-});
+}
 
-test('a bridge starts with its folder in its own mode, and its conversation continues here', async ({
-  box,
-  editor,
-}) => {
+/** A bridge starts with its folder in its own mode, and its conversation continues here. */
+async function startsWithFolder({ box, editor }) {
   playBridge(box, {}, { converse: 'from the phone' });
   const id = await box.belay('new', '--kind', 'server', '--trust', '--name', BRIDGE, '--permission-mode', 'plan');
   await box.waitFor(id, 'ready');
-  await editor.open(box.project, { theme: 'light' });
-  await editor.openView();
+  await editor.setTheme('light');
   await editor.chooseFromMenu(BRIDGE, 'Start with Folder');
   await expect.poll(() => editor.menuOf(BRIDGE)).toContain('Don’t Start with Folder');
   await box.belay('stop', id);
@@ -118,20 +123,16 @@ test('a bridge starts with its folder in its own mode, and its conversation cont
   await expect.poll(() => editor.menuOf(BRIDGE)).toContain('Don’t Start with Folder');
   await editor.chooseFromMenu(BRIDGE, 'Forget');
   await expect.poll(automatic).toEqual([]);
-});
+}
 
-test('a refusal is told once, with its next step; a terminal without Remote Control stays usable', async ({
-  box,
-  editor,
-}) => {
+/** A refusal is told once, with its next step. A terminal without Remote Control stays usable. */
+async function refusals({ box, editor }) {
   playBridge(
     box,
     { refuse: 'You must be logged in to use Remote Control.' },
     { refuse: "Remote Control isn't enabled for this account." },
   );
-  await editor.open();
   await editor.run(SERVER);
-  await editor.answerDialog('Trust and Continue');
   await editor.notification('claude auth login').getByRole('button', { name: 'Sign In' }).waitFor();
   await expect.poll(() => described(editor)).toEqual(['Error (1) · Server Mode']);
   await editor.screenshot('bridge-refused');
@@ -146,4 +147,4 @@ test('a refusal is told once, with its next step; a terminal without Remote Cont
     expect.stringContaining('Check your plan'),
     expect.stringContaining('claude auth login'),
   ]);
-});
+}

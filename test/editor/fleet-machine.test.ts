@@ -5,10 +5,19 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { playBridge } from '../support/bridges';
 import { isRunning, processesOf } from '../../dev/cleanup.mjs';
+import { startAfresh } from '../support/editor/afresh';
 import { test } from '../support/editor/fixtures';
 
-test('the walkthrough leads to Doctor and a first session, and the belay command sees it', async ({ box, editor }) => {
+test('Belay is set up through its walkthrough, and removed without a trace', async ({ box, editor }) => {
   await editor.open(box.project, { theme: 'light' });
+  const other = await editor.openWindow();
+  await walkthrough({ box, editor });
+  await startAfresh({ box, editor });
+  await removal({ box, editor, other });
+});
+
+/** The walkthrough leads to Doctor and a first session, and the belay command sees it. */
+async function walkthrough({ box, editor }) {
   // A command that answers shows that the extension is active. Unused, it has forked and stored nothing.
   await editor.runCommand('Belay: Remove Belay from This Machine');
   await editor.answerDialog('Cancel');
@@ -47,20 +56,16 @@ test('the walkthrough leads to Doctor and a first session, and the belay command
   await editor.notification(`Installed ${command}`).waitFor();
   const listed = execFileSync(command, ['ls'], { env: { HOME: box.home, PATH: '' }, encoding: 'utf8' });
   expect(listed).toContain((await box.json('ls'))[0].id);
-});
+}
 
-test('Remove Belay leaves no process, and a second window starts none', async ({ box, editor }) => {
+/** Remove Belay leaves no process and no belay command, and a second window starts none. */
+async function removal({ box, editor, other }) {
   playBridge(box);
   const ids = [];
   for (const kind of ['direct', 'terminal', 'server'])
     ids.push(await box.belay('new', '--kind', kind, '--trust', '--name', `My ${kind}`));
   await box.waitFor(ids[2], 'ready');
-  await editor.open();
-  await editor.openView();
   await editor.chooseFromMenu('My server', 'Start with Folder');
-  await editor.runCommand('Belay: Install belay Command');
-  await editor.notification('Installed').waitFor();
-  const other = await editor.openWindow();
   await other.openView();
   await other.treeRow('My direct').click();
   await other.messageBox().waitFor();
@@ -97,4 +102,4 @@ test('Remove Belay leaves no process, and a second window starts none', async ({
 
   await other.runClaudeHere();
   await expect.poll(() => other.descriptionOf('My direct')).toBe('Stopped');
-});
+}

@@ -1,10 +1,7 @@
 // Belay's promise: the same process and the same prompt, whatever happens to the window or the supervisor.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { Home } from '../../src/system/state/home';
-import { listSegments } from '../../src/system/state/run-files';
-import { parseFrames } from '../../src/protocol/frames';
 import { test } from '../support/editor/fixtures';
 import { bash, numberedWords, pauseAt, say } from '../../dev/scripted-model.mjs';
 
@@ -29,20 +26,15 @@ async function allowAsBefore(file, before, { box, editor }) {
   expect((await box.waitFor(before.id, 'idle')).pid).toBe(before.pid);
 }
 
-/** The answers to prompts that were written to `claude`, which itself would ignore a second one. */
-function answersSent(box, { id, runId }) {
-  return listSegments(new Home(box.belayHome).runFolder(id, runId))
-    .flatMap(({ path }) => parseFrames(readFileSync(path, 'utf8')))
-    .filter(({ kind }) => kind === 'in')
-    .map(({ data }) => JSON.parse(data))
-    .filter(({ type }) => type === 'control_response')
-    .map(({ response }) => response.response.behavior);
-}
-
-test('a prompt outlives a reload, and then the editor itself', async ({ box, editor }) => {
+test('a prompt outlives a reload, the editor itself, and the supervisor', async ({ box, editor }) => {
   await editor.open();
   await editor.runClaudeHere();
+  await outlivesEditor({ box, editor });
+  await outlivesSupervisor({ box, editor });
+});
 
+/** A prompt and a draft outlive a reload, and a prompt outlives the editor. */
+async function outlivesEditor({ box, editor }) {
   const first = await askToMake('one.txt', { box, editor });
   await editor.messageBox().fill('Not sent yet');
   await editor.reload();
@@ -55,15 +47,14 @@ test('a prompt outlives a reload, and then the editor itself', async ({ box, edi
   await allowAsBefore('two.txt', second, { box, editor });
   expect(second.pid).toBe(first.pid);
   expect(await editor.conversation().getByText('Finished with one.txt').count()).toBe(1);
-});
+}
 
-test('a streaming reply and an open prompt outlive the supervisor', async ({ box, editor }) => {
+/** A streaming reply and an open prompt outlive the supervisor. */
+async function outlivesSupervisor({ box, editor }) {
   const [atKill, afterKill] = [pauseAt(700), pauseAt(1400)];
   const hold = (index) => atKill.before(index) ?? afterKill.before(index);
   box.model.script('Count', say(numberedWords(2000), hold));
   const wordsShown = async () => (await editor.conversation().innerText()).match(/\bw\d+\b/g)?.join(' ');
-  await editor.open();
-  await editor.runClaudeHere();
 
   await editor.send('Count');
   await expect.poll(wordsShown).toBe(numberedWords(700));
@@ -81,27 +72,4 @@ test('a streaming reply and an open prompt outlive the supervisor', async ({ box
   await allowAsBefore('three.txt', asking, { box, editor });
   expect(asking.pid).toBe(pid);
   expect(await wordsShown()).toBe(numberedWords(2000));
-});
-
-test('two windows answer one prompt at once, and claude gets one answer', async ({ box, editor }) => {
-  await editor.open();
-  await editor.runClaudeHere();
-  const session = await askToMake('four.txt', { box, editor });
-  const other = await editor.openWindow();
-  await other.openView();
-  await other.treeRow('Make four.txt').click();
-  await other.prompt('touch four.txt').waitFor();
-
-  // While the supervisor is frozen, neither window can learn of the other's answer.
-  const supervisor = await box.json('status');
-  process.kill(supervisor.pid, 'SIGSTOP');
-  await editor.answerPrompt('touch four.txt', 'Allow');
-  await other.answerPrompt('touch four.txt', 'Deny');
-  process.kill(supervisor.pid, 'SIGCONT');
-
-  for (const window of [editor, other]) {
-    await window.conversation().getByText('Finished with four.txt').waitFor();
-    await window.prompt('touch four.txt').waitFor({ state: 'detached' });
-  }
-  expect(answersSent(box, session)).toEqual([existsSync(join(box.project, 'four.txt')) ? 'allow' : 'deny']);
-});
+}

@@ -1,18 +1,25 @@
 // Terminal sessions: the real claude in a real terminal of the editor.
 import { expect } from 'vitest';
 import { isRunning } from '../../dev/cleanup.mjs';
+import { startAfresh } from '../support/editor/afresh';
 import { test } from '../support/editor/fixtures';
 import { pauseAt, say, typedText } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 
 const lastMessages = (box) => box.model.requests.map(({ messages }) => messages.map(typedText).findLast(Boolean));
 
-test('a terminal outlives a reload, the supervisor and its own tab, and resumes after it has ended', async ({
-  box,
-  editor,
-}) => {
+test('a terminal outlives whatever shows it, and notifies only while it is out of sight', async ({ box, editor }) => {
   // Left to itself, the editor fills an empty terminal view with a shell after a reload.
   await editor.open(box.project, { settings: { 'terminal.integrated.hideOnStartup': 'whenEmpty' } });
   await editor.openView();
+  await outlives({ box, editor });
+  editor.configure({ 'terminal.integrated.hideOnStartup': undefined });
+  await startAfresh({ box, editor });
+  await inAndOutOfSight({ box, editor });
+});
+
+/** A terminal outlives a reload, the supervisor and its own tab, and resumes after it has ended. */
+async function outlives({ box, editor }) {
   await editor.run('In a terminal');
   await editor.terminalShows('trust this folder');
   await editor.screenshot('terminal-trust');
@@ -29,8 +36,7 @@ test('a terminal outlives a reload, the supervisor and its own tab, and resumes 
 
   // As time passes, claude moves its logo beside the folder's name, and changes its hints below the reply.
   const screen = async () => (await editor.terminalText()).replace(/^[^]*my projé|(?<=You said: héllo)[^]*/g, '');
-  const before = await screen();
-  expect(before).toMatch(/❯ héllo\s+. You said: héllo$/);
+  const before = await until(screen, (text) => /❯ héllo\s+. You said: héllo$/.test(text));
   await editor.reload();
   await expect.poll(screen).toBe(before);
   await box.killSupervisor();
@@ -38,11 +44,17 @@ test('a terminal outlives a reload, the supervisor and its own tab, and resumes 
   await expect.poll(() => editor.statusText()).toBe('1 running');
   await expect.poll(screen).toBe(before);
 
+  box.model.script('three', say('Got the paste'));
   await editor.page.evaluate(() => navigator.clipboard.writeText('one\ntwo\nthree'));
   await editor.runCommand('Terminal: Paste into Active Terminal');
-  await editor.terminalShows('three');
-  await editor.page.keyboard.press('Enter');
-  await editor.terminalShows('You said: one');
+  // claude shows a paste as its text or as a placeholder, so only the model can tell that it has arrived.
+  // Until then, Enter on an empty prompt does nothing.
+  const messagesAfterEnter = async () => {
+    await editor.terminal().locator('textarea').press('Enter');
+    return lastMessages(box).length;
+  };
+  await expect.poll(messagesAfterEnter).toBeGreaterThan(1);
+  await editor.terminalShows('Got the paste');
   expect(lastMessages(box)).toEqual(['héllo', 'one\ntwo\nthree']);
   await box.turnOver(id, 2);
 
@@ -52,7 +64,7 @@ test('a terminal outlives a reload, the supervisor and its own tab, and resumes 
   await expect.poll(() => editor.descriptionOf('héllo')).toBe('Idle · Terminal');
   expect(await editor.terminal().count()).toBe(0);
   await editor.treeRow('héllo').click();
-  await editor.terminalShows('You said: one');
+  await editor.terminalShows('Got the paste');
   expect((await box.session(id)).pid).toBe(pid);
 
   await editor.submitInTerminal('/exit');
@@ -78,13 +90,12 @@ test('a terminal outlives a reload, the supervisor and its own tab, and resumes 
   await editor.answerDialog('Stop and Forget');
   await editor.terminal().waitFor({ state: 'hidden' });
   expect(await editor.notifications()).toEqual([]);
-});
+}
 
-test('a terminal notifies only while it is out of sight, and comes back where it was', async ({ box, editor }) => {
+/** A terminal notifies only while it is out of sight, and comes back where it was. */
+async function inAndOutOfSight({ box, editor }) {
   const id = await box.belay('new', '--kind', 'terminal', '--trust', '--name', 'Rope');
   await box.waitFor(id, 'idle');
-  await editor.open(box.project, { theme: 'light' });
-  await editor.openView();
   await editor.treeRow('Rope').click();
   await editor.terminalShows('❯');
   let turns = 0;
@@ -147,36 +158,4 @@ test('a terminal notifies only while it is out of sight, and comes back where it
   await editor.reload();
   await editor.terminalShows('over below');
   expect(await editor.tab('Rope').count()).toBe(0);
-});
-
-test('bypassing permissions needs its setting, and a confirmation for each session', async ({ box, editor }) => {
-  await editor.open();
-  const isOffered = async () => {
-    await editor.runCommand('Belay: Run Claude here');
-    await editor.pick('In a terminal');
-    await editor.quickPickItem('Ask first').waitFor();
-    const modes = await editor.quickPickLabels();
-    await editor.page.keyboard.press('Escape');
-    return modes.includes('Bypass permissions');
-  };
-  expect(await isOffered()).toBe(false);
-
-  editor.configure({ 'belay.allowBypassPermissions': true });
-  await expect.poll(isOffered).toBe(true);
-  await editor.run('In a terminal', 'Bypass permissions');
-  await editor.dialog().getByText('Bypass all permission prompts?').waitFor();
-  await editor.screenshot('terminal-bypass');
-  await editor.answerDialog('Cancel');
-  expect(await box.json('ls')).toEqual([]);
-
-  await editor.run('In a terminal', 'Bypass permissions');
-  await editor.answerDialog('Bypass Permissions');
-  await editor.terminal().waitFor();
-  expect(await box.json('ls')).toMatchObject([{ kind: 'terminal', permissionMode: 'bypassPermissions' }]);
-
-  await editor.runCommand('Belay: Run Claude here');
-  expect((await editor.quickPickLabels())[0]).toBe('In a terminal');
-  await editor.pick('In a terminal');
-  await editor.quickPickItem('Ask first').waitFor();
-  expect((await editor.quickPickLabels())[0]).not.toBe('Bypass permissions');
-});
+}

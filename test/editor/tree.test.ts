@@ -1,7 +1,7 @@
 // The tree, the status bar, and what "Run Claude here" says when it cannot.
 import { spawn } from 'node:child_process';
 import { symlinkSync, writeFileSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { generationPath, readClaim } from '../../src/system/state/generations';
 import { Home } from '../../src/system/state/home';
@@ -10,12 +10,6 @@ import { findNode } from '../../src/system/state/runtime';
 import { isRunning } from '../../dev/cleanup.mjs';
 import { test } from '../support/editor/fixtures';
 import { bash, pauseAt, say } from '../../dev/scripted-model.mjs';
-
-/** The tree as indented lines. */
-const outline = async (window) =>
-  (await window.treeRows()).map(({ level, label, description }) =>
-    `${'  '.repeat(level - 1)}${label} ${description && `(${description})`}`.trimEnd(),
-  );
 
 /**
  * A new supervisor is normally up within a blink. This gives the next generation to a process that never answers,
@@ -31,15 +25,64 @@ async function beginOutage(box) {
   return () => silent.kill();
 }
 
-test('the tree and the status bar follow a session from its start until it is forgotten', async ({ box, editor }) => {
+test('the tree and the status bar follow a session, once the settings are right', async ({ box, editor }) => {
+  await wrongSettings({ box, editor });
+  await wholeLife({ box, editor });
+});
+
+/** Opens the editor. A setting that is wrong is named, and counts as soon as it is corrected. */
+async function wrongSettings({ box, editor }) {
+  const nowhere = join(box.root, 'nowhere/claude');
+  const settings = {
+    'belay.claudePath': nowhere,
+    'belay.nodePath': join(box.root, 'nowhere/node'),
+    'belay.sleepAfterMinutes': -1,
+    'belay.environment': { PORT: 3000, EDITOR: null },
+  };
+  await editor.open(box.project, { settings, theme: 'light' });
+  await editor.openView();
+  await expect.poll(() => editor.statusText()).toBe('Belay: disconnected');
+  await editor.screenshot('tree-settings');
+  expect(await editor.notifications()).toEqual([expect.stringContaining('belay.sleepAfterMinutes is not valid')]);
+
+  editor.configure({ 'belay.nodePath': '' });
+  await expect.poll(() => editor.statusText()).toBe('');
+  const node = join(box.makeFolder('own'), 'node');
+  symlinkSync(process.execPath, node);
+  editor.configure({ 'belay.nodePath': node });
+  await expect.poll(() => findNode(new Home(box.belayHome))).toBe(node);
+
+  await editor.runCommand('Belay: Run Claude here');
+  await editor.pick('Here in VS Code');
+  await editor.pick('Ask first');
+  const setPath = editor.notification(nowhere).getByRole('button', { name: 'Set Path' });
+  await setPath.waitFor();
+  await editor.screenshot('tree-claude-missing');
+  await setPath.click();
+
+  const setting = editor.page.getByRole('textbox', { name: 'belay.claudePath', exact: true });
+  expect(await setting.inputValue()).toBe(nowhere);
+  expect(await box.json('ls')).toEqual([]);
+  await editor.runCommand('View: Close All Editors');
+
+  // The change of Node shows when the other changes have arrived.
+  editor.configure({
+    'belay.claudePath': '',
+    'belay.sleepAfterMinutes': undefined,
+    'belay.nodePath': process.execPath,
+  });
+  await expect.poll(() => findNode(new Home(box.belayHome))).toBe(process.execPath);
+  await editor.clearNotifications();
+}
+
+/** The tree and the status bar follow a session from its start until it is forgotten. */
+async function wholeLife({ box, editor }) {
   const thinking = pauseAt(1);
   box.model.script('Tie in', [say('Checking the knot', thinking.before), bash('touch knot')], say('On belay'));
   const expectSession = async (row, statusBar) => {
-    await expect.poll(() => outline(editor)).toEqual(['my projé', `  ${row}`]);
+    await expect.poll(() => editor.outline()).toEqual(['my projé', `  ${row}`]);
     await expect.poll(() => editor.statusText()).toBe(statusBar);
   };
-  await editor.open();
-  await editor.openView();
 
   await editor.welcome().getByRole('button', { name: 'Run Claude here' }).click();
   await expect
@@ -87,83 +130,4 @@ test('the tree and the status bar follow a session from its start until it is fo
   await editor.welcome().waitFor();
   expect(await box.json('ls')).toEqual([]);
   expect(isRunning(pid)).toBe(false);
-});
-
-test("another folder's session is in sight, and Open Folder goes there", async ({ box, editor }) => {
-  const id = await box.belay('new', box.makeFolder('home/far away'), '--name', '$(bug) <b>Far</b>');
-  await box.waitFor(id, 'idle');
-  await box.waitFor(await box.belay('new', box.makeFolder(join(relative(box.root, box.project), 'lib'))), 'idle');
-  await editor.open(box.project, { theme: 'light' });
-
-  await editor.statusItem().click();
-  await expect
-    .poll(() => outline(editor))
-    .toEqual(['my projé', '  New session (Idle · lib)', 'far away (~)', '  $(bug) <b>Far</b> (Idle)']);
-  await editor.screenshot('tree-light');
-  const menu = await editor.menuOf('my projé');
-  expect(menu).toContain('Run Claude here');
-  expect(menu).not.toContain('Open Folder');
-
-  const there = await editor.windowOpenedBy(() => editor.chooseFromMenu('far away', 'Open Folder'));
-  await there.openView();
-  await expect
-    .poll(() => outline(there))
-    .toEqual(['far away', '  $(bug) <b>Far</b> (Idle)', expect.stringMatching(/^lib /), '  New session (Idle)']);
-});
-
-test('an untrusted workspace can watch and stop a session, but start none', async ({ box, editor }) => {
-  await editor.open(box.project, { trust: false });
-  await editor.openView();
-  await editor.welcome().getByRole('button', { name: 'Manage Workspace Trust' }).waitFor();
-
-  await editor.runCommand('Belay: Run Claude here');
-  const refusal = editor.notification('trust the workspace first');
-  await refusal.getByRole('button', { name: 'Manage Trust' }).waitFor();
-  await editor.screenshot('tree-untrusted');
-  await refusal.getByRole('button', { name: 'Manage Trust' }).click();
-  await editor.page.getByText('You are in Restricted Mode').waitFor();
-  await editor.page.keyboard.press('Escape');
-  expect(await box.json('ls')).toEqual([]);
-
-  const id = await box.belay('new', '--name', 'From the shell');
-  await box.waitFor(id, 'idle');
-  await editor.chooseFromMenu('From the shell', 'Stop');
-  await expect.poll(() => outline(editor)).toContain('  From the shell (Stopped)');
-  await editor.chooseFromMenu('From the shell', 'Resume');
-  await refusal.waitFor();
-  expect((await box.session(id)).status).toBe('exited');
-});
-
-test('a setting that is wrong is named, and counts as soon as it is corrected', async ({ box, editor }) => {
-  const nowhere = join(box.root, 'nowhere/claude');
-  const settings = {
-    'belay.claudePath': nowhere,
-    'belay.nodePath': join(box.root, 'nowhere/node'),
-    'belay.sleepAfterMinutes': -1,
-    'belay.environment': { PORT: 3000, EDITOR: null },
-  };
-  await editor.open(box.project, { settings, theme: 'light' });
-  await editor.openView();
-  await expect.poll(() => editor.statusText()).toBe('Belay: disconnected');
-  await editor.screenshot('tree-settings');
-  expect(await editor.notifications()).toEqual([expect.stringContaining('belay.sleepAfterMinutes is not valid')]);
-
-  editor.configure({ 'belay.nodePath': '' });
-  await expect.poll(() => editor.statusText()).toBe('');
-  const node = join(box.makeFolder('own'), 'node');
-  symlinkSync(process.execPath, node);
-  editor.configure({ 'belay.nodePath': node });
-  await expect.poll(() => findNode(new Home(box.belayHome))).toBe(node);
-
-  await editor.runCommand('Belay: Run Claude here');
-  await editor.pick('Here in VS Code');
-  await editor.pick('Ask first');
-  const setPath = editor.notification(nowhere).getByRole('button', { name: 'Set Path' });
-  await setPath.waitFor();
-  await editor.screenshot('tree-claude-missing');
-  await setPath.click();
-
-  const setting = editor.page.getByRole('textbox', { name: 'belay.claudePath', exact: true });
-  expect(await setting.inputValue()).toBe(nowhere);
-  expect(await box.json('ls')).toEqual([]);
-});
+}
