@@ -55,6 +55,24 @@ const forbid = (files, selector, message) => ({
   rules: { 'no-restricted-syntax': ['error', { selector, message }] },
 });
 
+const KIND = String.raw`[value=/^(direct|terminal|server|interactive)$/]`;
+const namesKind = {
+  selector: `BinaryExpression > Literal${KIND}, SwitchCase > Literal${KIND}`,
+  message: 'Only src/supervisor/kinds tells kinds apart. Ask what the kind `can` do.',
+};
+const importsSessions = {
+  selector: String.raw`[source.value=/\x2Fsessions\x2F/]`,
+  message: 'A kind sees its RunHost, and a policy its Facts, never the session.',
+};
+const supervisorParts = Object.entries({
+  '**': [namesKind],
+  'kinds/**': [importsSessions],
+  'policies/**': [namesKind, importsSessions],
+}).map(([files, forbidden]) => ({
+  files: [`src/supervisor/${files}/*.ts`],
+  rules: { 'no-restricted-syntax': ['error', ...forbidden] },
+}));
+
 export default defineConfig(
   { ignores: ['dist', 'test-results'] },
   js.configs.recommended,
@@ -81,6 +99,7 @@ export default defineConfig(
   layers,
   platformsApart,
   noCycles,
+  supervisorParts,
   // A selector on `source` also sees `import()`, which no-restricted-imports does not.
   forbid(
     ['{scripts,bench,dev}/**/*.{mjs,ts}'],

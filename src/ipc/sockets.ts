@@ -6,10 +6,10 @@ import { join } from 'node:path';
 import { BelayError, messageOf } from '../protocol/errors';
 import { HANDSHAKE_MS } from '../protocol/limits';
 import { makePrivateFolder, PRIVATE_FILE } from '../system/files';
-import { handshakeAsCaller, handshakeAsListener } from './handshake';
 import type { Home } from '../system/state/home';
-import { Link } from './link';
 import { withDeadline } from '../system/timing';
+import { handshakeAsCaller, handshakeAsListener } from './handshake';
+import { Link } from './link';
 
 /** macOS's limit; Linux allows four more. */
 const MAX_SOCKET_PATH_BYTES = 103;

@@ -1,8 +1,8 @@
-import { Signal, untilNext } from '../system/timing';
 import { BelayError, messageOf } from '../protocol/errors';
 import { formatFrame, type FrameKind } from '../protocol/frames';
 import type { Batch, Input } from '../protocol/keeper';
 import { FRAME_POLL_MS, MIB } from '../protocol/limits';
+import { Signal, untilNext } from '../system/timing';
 import type { Journal } from './journal';
 
 /** How much is held for a supervisor that is behind, or for a disk that is full. Past it, only the journal has it. */

@@ -1,7 +1,7 @@
 import { closeSync, fdatasyncSync, ftruncateSync, openSync, readFileSync, rmSync, writeSync } from 'node:fs';
+import { formatFrame, JOURNAL_HEADER, parseFrames } from '../protocol/frames';
 import { PRIVATE_FILE, replaceFile, syncFolder } from '../system/files';
 import { segmentPath, type Segment } from '../system/state/run-files';
-import { formatFrame, JOURNAL_HEADER, parseFrames } from '../protocol/frames';
 
 /** A full journal gives up this share of itself at a time. */
 const SEGMENTS = 32;

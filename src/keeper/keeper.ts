@@ -1,9 +1,9 @@
-import { forkSupervisor } from '../system/fork';
-import type { Home } from '../system/state/home';
 import type { Link } from '../ipc/link';
-import { pollFor, Signal } from '../system/timing';
 import { BelayError } from '../protocol/errors';
 import { Attach, Read, Release, Reply, type KeeperSpec, type ProcessId } from '../protocol/keeper';
+import { forkSupervisor } from '../system/fork';
+import type { Home } from '../system/state/home';
+import { pollFor, Signal } from '../system/timing';
 import type { Child } from './child';
 import type { Feed } from './feed';
 import { Posts } from './posts';
@@ -35,7 +35,7 @@ export class Keeper {
     link.handle(Attach, ({ generation }) => {
       if (generation < this.generation) throw new BelayError('A newer supervisor has this session.');
       this.generation = generation;
-      this.obey(link);
+      this.serveSupervisor(link);
       const { environment } = this.spec;
       return { capabilities: link.capabilities, agent: this.agent, environment, seq: this.feed.seq };
     });
@@ -51,7 +51,7 @@ export class Keeper {
     });
   }
 
-  private obey(link: Link): void {
+  private serveSupervisor(link: Link): void {
     this.supervisor?.close();
     this.supervisor = link;
     link.onClose(() => {

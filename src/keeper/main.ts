@@ -1,13 +1,13 @@
 // A keeper: the tiny detached process that owns one `claude`. It numbers frames and knows nothing of their meaning.
 import { json } from 'node:stream/consumers';
-import { createOnce, replaceFile } from '../system/files';
-import { Home } from '../system/state/home';
 import type { Link } from '../ipc/link';
-import { identify, identifySelf } from '../system/processes';
-import { agentPath, claimPath } from '../system/state/run-files';
 import { listen, removeAddress } from '../ipc/sockets';
 import { messageOf } from '../protocol/errors';
 import type { KeeperSpec, ProcessId, RunClaim } from '../protocol/keeper';
+import { createOnce, replaceFile } from '../system/files';
+import { identify, identifySelf } from '../system/processes';
+import { Home } from '../system/state/home';
+import { agentPath, claimPath } from '../system/state/run-files';
 import type { Child } from './child';
 import { Feed } from './feed';
 import { Journal } from './journal';
@@ -35,7 +35,7 @@ async function main(): Promise<void> {
   const feed = new Feed(new Journal(spec.runFolder, spec.journalBytes));
   const child = await spawnChild(spec, feed).catch(failedChild);
   keeper = new Keeper(spec, feed, child, await recordAgent(spec, child));
-  // These peers may have asked something already, and got no answer. They come again.
+  // Requests on these early links had no handler. Closing them makes the peers connect again.
   for (const link of early) link.close();
   process.stdout.end('ready\n');
   await keeper.finish(home);

@@ -1,11 +1,11 @@
 import type { Link } from '../ipc/link';
-import { Signal } from '../system/timing';
 import { BelayError } from '../protocol/errors';
 import { AwaitReply, Post } from '../protocol/keeper';
 import { POLL_MS } from '../protocol/limits';
+import { Signal } from '../system/timing';
 import type { Feed } from './feed';
 
-/** What hooks hand in, and the replies that they wait for. It works whether or not a supervisor is up. */
+/** The reports that hooks post, and the replies that they wait for. It works whether or not a supervisor is up. */
 export class Posts {
   /** By id; null until the reply comes. */
   private readonly open = new Map<string, string | null>();

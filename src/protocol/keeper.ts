@@ -37,7 +37,7 @@ export interface KeeperSpec {
 /** Whoever creates a run's claim decides whether it runs: its keeper, or a supervisor that cancels it. */
 export type RunClaim = { keeper: ProcessId; address: string; runtime: string; label: unknown } | { cancelled: true };
 
-/** A keeper that has let a whole poll and as long again go by is not answering. */
+/** A keeper that is silent for two polls counts as not answering. */
 const POLL_DEADLINE_MS = 2 * POLL_MS;
 
 function declare<Params, Result = null>(method: string, deadlineMs = CALL_DEADLINE_MS): Request<Params, Result> {

@@ -1,6 +1,9 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { addressFor, removeAddress } from '../ipc/sockets';
+import type { Build } from '../protocol/supervisor';
 import { createOnce, ifRoom } from '../system/files';
+import { identifySelf, isAlive } from '../system/processes';
 import {
   generationPath,
   highestGeneration,
@@ -9,9 +12,6 @@ import {
   type SupervisorClaim,
 } from '../system/state/generations';
 import type { Home } from '../system/state/home';
-import { identifySelf, isAlive } from '../system/processes';
-import { addressFor, removeAddress } from '../ipc/sockets';
-import type { Build } from '../protocol/supervisor';
 
 /** As large as a claim can get, and within one block of any disk. */
 const RESERVE = ' '.repeat(4_000);
@@ -43,7 +43,7 @@ export async function standForElection(home: Home, build: Build): Promise<Superv
   return claim;
 }
 
-/** It takes a supervisor to answer or stop a session, so room for one claim is held back for when the disk is full. */
+/** Answering or stopping a session needs a supervisor, so a reserve file keeps room for a claim on a full disk. */
 function publish(home: Home, claim: SupervisorClaim): boolean {
   const create = (): boolean => createOnce(generationPath(home, claim.generation), JSON.stringify(claim));
   const won = ifRoom(create);

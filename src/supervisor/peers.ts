@@ -1,7 +1,7 @@
 import { Emitter } from '../common/emitter';
-import type { Home } from '../system/state/home';
 import type { Link } from '../ipc/link';
 import { Ping, type Environment } from '../protocol/supervisor';
+import type { Home } from '../system/state/home';
 import { accountHash } from './claude/environment';
 import { agentLinkOf, repointAgentLink } from './ssh-agent';
 import type { SessionRecord } from './store/record';

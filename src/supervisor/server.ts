@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
-import type { SupervisorClaim } from '../system/state/generations';
 import type { Link } from '../ipc/link';
 import { BelayError, messageOf } from '../protocol/errors';
 import { Settings } from '../protocol/settings';
 import { GetSettings, Hello, LocateClaude, Shutdown } from '../protocol/supervisor';
+import type { SupervisorClaim } from '../system/state/generations';
 import { locateClaude } from './claude/locate';
 import { serveAttention } from './handlers/attention';
 import { serveBridge } from './handlers/bridge';

@@ -1,8 +1,8 @@
 import { lstatSync, readlinkSync, realpathSync, renameSync, symlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { addressFor } from '../ipc/sockets';
 import { draftOf } from '../system/files';
 import type { Home } from '../system/state/home';
-import { addressFor } from '../ipc/sockets';
 
 /** Linux gives up on a chain of links at this length. */
 const MAX_LINKS = 40;

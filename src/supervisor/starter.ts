@@ -1,15 +1,15 @@
-// Starts a supervisor and then ends, so that the supervisor is nobody's child. Whoever ends a client's process tree, as
-// `claude` does with a tool's, would otherwise end the supervisor and every session under it.
+// Starts a supervisor and exits, so that the supervisor is not in the client's process tree. Otherwise killing that
+// tree, as `claude` does to a tool's, would kill the supervisor and every session under it.
 import { join } from 'node:path';
+import { SUPERVISOR_SILENCE_MS } from '../protocol/limits';
 import { fork } from '../system/fork';
 import { liveClaim } from '../system/state/generations';
 import { Home } from '../system/state/home';
 import { pollFor } from '../system/timing';
-import { SUPERVISOR_SILENCE_MS } from '../protocol/limits';
 
 const LOOK_EVERY_MS = 5;
 
-/** Ends when some candidate has won, or else as ours did. */
+/** Exits once any candidate is the supervisor. If ours exits first, passes its exit code on. */
 async function main(): Promise<void> {
   const home = Home.locate();
   const candidate = fork(home, join(__dirname, 'supervisor.js')).once('exit', (code) => process.exit(code ?? 0));

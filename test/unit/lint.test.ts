@@ -55,7 +55,13 @@ test.for([
   ['dev/a.mjs', "await import('../test/support/box');", 1],
   ['scripts/a.mjs', "import './test.mjs'; import '../dev/run.mjs';", 0],
   ['src/extension/a.ts', 'await client.connect();', 1],
+  ['src/supervisor/main.ts', "if (record.kind === 'direct') go();", 1],
+  ['src/supervisor/kinds/direct/a.ts', "if (record.kind === 'direct') go();", 0],
+  ['src/supervisor/kinds/a.ts', "import type { Session } from '../sessions/session';", 1],
+  ['src/supervisor/policies/a.ts', "import type { Session } from '../sessions/session';", 1],
 ])('in %s, %s is reported %i times', ([name, text, count]) => {
   const messages = lint({ [name]: text }, 'no-restricted-syntax');
-  expect(messages).toEqual(Array(count).fill(expect.stringMatching(/from test|trust check/)));
+  expect(messages).toEqual(
+    Array(count).fill(expect.stringMatching(/from test|trust check|kinds apart|never the session/)),
+  );
 });

@@ -1,6 +1,6 @@
-import { pause, Signal } from '../../system/timing';
 import type { ScreenUpdate } from '../../protocol/keeper';
 import { MIB, POLL_MS } from '../../protocol/limits';
+import { pause, Signal } from '../../system/timing';
 import type { Emulator } from './emulator';
 import { WholeSequences, withoutQueries } from './escapes';
 

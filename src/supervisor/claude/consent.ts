@@ -2,9 +2,9 @@
 import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { lock } from 'proper-lockfile';
-import { ifExists, makePrivateFolder, parseJson, readText, replaceFile } from '../../system/files';
 import { BelayError, messageOf } from '../../protocol/errors';
 import type { Environment } from '../../protocol/supervisor';
+import { ifExists, makePrivateFolder, parseJson, readText, replaceFile } from '../../system/files';
 import { configDirOf, homeOf } from './environment';
 
 /** As `claude` has it. The retries add up to a little more. */

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Environment } from '../../protocol/supervisor';
 
-/** Left by an editor, by a parent Claude or by Belay itself. Each would mislead `claude` or a program that it starts. */
+/** Set by an editor, by a parent Claude or by Belay itself. Each would mislead `claude` or a program that it starts. */
 const FOREIGN =
   /^(ELECTRON_.*|VSCODE_.*|BELAY_RUN|CLAUDECODE|CLAUDE_PID|CLAUDE_CODE_(CHILD_SESSION|ENTRYPOINT|SESSION_ID|SSE_PORT|EXECPATH|MESSAGING_.*|EMIT_SESSION_STATE_EVENTS))$/i;
 

@@ -1,8 +1,8 @@
 // Hooks for one `claude` process alone. They go on its command line, never into the user's settings.
 import { resolve } from 'node:path';
+import { BelayError } from '../../protocol/errors';
 import { parseJson, readText } from '../../system/files';
 import type { Home } from '../../system/state/home';
-import { BelayError } from '../../protocol/errors';
 
 /** Its timeout is in seconds, and must fit a timer. A prompt never expires, and the terminal's dialog outlasts it. */
 const PROMPT_TIMEOUT_SECONDS = 20 * 24 * 3600;

@@ -4,12 +4,12 @@ import { createReadStream } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import which from 'which';
-import { listFolder, readText } from '../../system/files';
 import { BelayError } from '../../protocol/errors';
 import type { Environment } from '../../protocol/supervisor';
+import { listFolder, readText } from '../../system/files';
 import { homeOf, pathVariableOf } from './environment';
 
-/** A login shell that takes longer is waiting for something that will not come. */
+/** A login shell that takes longer is probably waiting for input. */
 const LOGIN_SHELL_MS = 5_000;
 const NODE_SHEBANG = '#!/usr/bin/env node';
 const SHIM = /\.(cmd|bat)$/i;

@@ -1,8 +1,8 @@
-// Which `claude` processes are running, by their own account.
+// Reads the status file that each running `claude` keeps about itself.
 import { join } from 'node:path';
+import type { LiveStatus, ServedConversation } from '../../protocol/session';
 import { listFolder, parseJson, readJson } from '../../system/files';
 import { identify } from '../../system/processes';
-import type { LiveStatus, ServedConversation } from '../../protocol/session';
 import { askClaude } from './ask';
 import type { Program } from './locate';
 
@@ -61,7 +61,7 @@ export async function listPresences(configDir: string): Promise<Presence[]> {
   });
 }
 
-/** The pid of a `claude` that has the conversation open. Only a likely one is worth a tenth of a second to confirm. */
+/** The pid of a `claude` that has the conversation open. Asking `claude` takes 0.1 s, so the files are read first. */
 export async function findHolder(
   program: Program,
   configDir: string,
@@ -71,6 +71,6 @@ export async function findHolder(
   const likely = (await listPresences(configDir)).find(holds);
   if (!likely) return undefined;
   const confirmed = parseJson(await askClaude(program, 'agents', '--json'));
-  // When unsure, no second agent.
+  // If `claude` does not answer, assume that the conversation is open.
   return Array.isArray(confirmed) ? (confirmed as Presence[]).find(holds)?.pid : likely.pid;
 }

@@ -1,10 +1,10 @@
 // The stream-json protocol of `claude`: the lines that it prints and the lines that it takes.
 import type { SDKControlRequest, SDKControlResponse, SDKMessage, SDKUserMessage } from '@anthropic-ai/claude-agent-sdk';
-import { parseJson } from '../../system/files';
 import type { Image } from '../../protocol/conversation';
 import type { Input } from '../../protocol/keeper';
 import type { Prompt } from '../../protocol/session';
 import type { Answer } from '../../protocol/sessions';
+import { parseJson } from '../../system/files';
 
 /** Not in the SDK's types. Any state after `started` is an end. */
 interface CommandLifecycle {

@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { SDKAssistantMessage } from '@anthropic-ai/claude-agent-sdk';
-import { listFolder, parseJson } from '../../system/files';
 import { KIB, MAX_LINE_BYTES } from '../../protocol/limits';
+import { listFolder, parseJson } from '../../system/files';
 import type { Content } from './stream';
 
 const CHUNK_BYTES = 256 * KIB;

@@ -1,7 +1,7 @@
-import { randomHex } from '../../system/files';
-import { Signal, type Clock } from '../../system/timing';
 import type { Change, ConversationUpdate, Details, Page } from '../../protocol/conversation';
 import { MIB, POLL_MS, UNWATCHED_MS } from '../../protocol/limits';
+import { randomHex } from '../../system/files';
+import { Signal, type Clock } from '../../system/timing';
 import type { Peer } from '../peers';
 
 /** How far a viewer may fall behind before it takes a new snapshot, in characters of the frames behind the changes. */

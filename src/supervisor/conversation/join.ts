@@ -11,7 +11,7 @@ const SAME_COMMAND_MS = 60_000;
  */
 export function join(page: TranscriptPage, journal: Items, notices: Item[]): Item[] {
   const recorded = [...page.items.values()].flatMap(
-    (item) => unmerge(item, page.merged.get(item.id), journal) ?? better(item, journal.get(item.id)),
+    (item) => unmerge(item, page.merged.get(item.id), journal) ?? mostComplete(item, journal.get(item.id)),
   );
   // What lies before a page that is not the first belongs to an older one.
   const since = page.older ? (recorded[0]?.at ?? 0) : 0;
@@ -52,7 +52,7 @@ function unmerge(item: Item, earlier: string[] | undefined, journal: Items): Ite
   return parts?.every((part) => part !== undefined) ? parts.map((part) => ({ ...part, at: item.at })) : undefined;
 }
 
-function better(recorded: Item, seen: Item | undefined): Item {
+function mostComplete(recorded: Item, seen: Item | undefined): Item {
   // The rest of its words are about to be appended, so it must stay as far as the journal has got.
   if (seen && 'streaming' in seen && seen.streaming) return seen;
   return recorded.kind === 'tool' && !recorded.result && seen?.kind === 'tool'

@@ -1,12 +1,9 @@
 // A page of history: the newest turns before a point, across a session's conversations.
-import { createReadStream, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { applyChange, type Items } from '../../common/items';
-import { nameFrom } from '../../common/text';
-import { parseJson } from '../../system/files';
-import { BelayError } from '../../protocol/errors';
 import type { Change } from '../../protocol/conversation';
+import { BelayError } from '../../protocol/errors';
 import { MIB, PAGE_TURNS } from '../../protocol/limits';
 import { findTranscript, messageIdsOf, readBackwards, type TranscriptRecord } from '../claude/transcript';
 import { recordChanges } from '../claude/transcript-items';
@@ -16,8 +13,6 @@ import type { SessionRecord } from '../store/record';
 const PAGE_BYTES = 16 * MIB;
 /** How much of a subagent's work is shown under its call. */
 const SUBAGENT_BYTES = MIB;
-/** A first message is at the very start; a transcript without one there is not worth reading on. */
-const OPENING_BYTES = 4 * MIB;
 
 export interface TranscriptPage {
   items: Items;
@@ -61,23 +56,6 @@ export async function readPage(source: Source, older?: string): Promise<Transcri
     if (last && earlier.length > 0) page.merged.set(last, earlier.reverse());
   }
   return page;
-}
-
-/** A name from the first message of a transcript. */
-export async function firstWordsOf(path: string): Promise<string | null> {
-  const input = createReadStream(path, { end: OPENING_BYTES });
-  try {
-    for await (const line of createInterface({ input })) {
-      const record = parseJson(line) as TranscriptRecord | null | undefined;
-      for (const change of record ? recordChanges(record) : []) {
-        const name = change.op === 'put' && change.item.kind === 'user' && nameFrom(change.item.text);
-        if (name) return name;
-      }
-    }
-    return null;
-  } finally {
-    input.destroy();
-  }
 }
 
 function isUserMessage(change: Change): boolean {

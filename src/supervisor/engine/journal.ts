@@ -1,9 +1,9 @@
 // Reads what keepers write, whether or not they still run.
 import { readFile } from 'node:fs/promises';
-import { readJson, readText, replaceFile } from '../../system/files';
-import { checkpointPath, listSegments } from '../../system/state/run-files';
 import { BelayError, hasCode } from '../../protocol/errors';
 import { JOURNAL_HEADER, parseFrames, type Frame } from '../../protocol/frames';
+import { readJson, readText, replaceFile } from '../../system/files';
+import { checkpointPath, listSegments } from '../../system/state/run-files';
 
 /** The saved frames with numbers from `from` to `to`, a segment at a time. Numbers may jump where frames are gone. */
 export async function* readJournal(runFolder: string, from: number, to = Infinity): AsyncGenerator<Frame[]> {

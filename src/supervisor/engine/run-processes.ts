@@ -1,9 +1,9 @@
 // Finds and ends the processes of one run: its agent, the agent's descendants, and whatever carries its BELAY_RUN.
-import { isAlive, processTable, signalProcess, withDescendants, type ProcessInfo } from '../../system/processes';
-import { pollFor } from '../../system/timing';
 import { BelayError } from '../../protocol/errors';
 import type { ProcessId } from '../../protocol/keeper';
 import { STOP_GRACE_MS } from '../../protocol/limits';
+import { isAlive, processTable, signalProcess, withDescendants, type ProcessInfo } from '../../system/processes';
+import { pollFor } from '../../system/timing';
 
 /** A process that outlasts SIGKILL this long is stuck in the kernel, or is not ours to end. */
 const KILL_WAIT_MS = 3_000;

@@ -1,15 +1,15 @@
 import { renameSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { createOnce, ifExists, readJson } from '../../system/files';
-import { agentPath, claimPath } from '../../system/state/run-files';
 import { removeAddress } from '../../ipc/sockets';
-import { pause, pollFor, Signal, within } from '../../system/timing';
 import { BelayError, hasCode } from '../../protocol/errors';
 import { parseFrames, type Exit, type Frame } from '../../protocol/frames';
 import { Attach, Read, Release, type ProcessId, type RunClaim } from '../../protocol/keeper';
 import { HANDSHAKE_MS } from '../../protocol/limits';
 import type { Request } from '../../protocol/request';
 import type { Environment } from '../../protocol/supervisor';
+import { createOnce, ifExists, readJson } from '../../system/files';
+import { agentPath, claimPath } from '../../system/state/run-files';
+import { pause, pollFor, Signal, within } from '../../system/timing';
 import { hasBegun, readJournal } from './journal';
 import type { KeeperLink, Processes } from './processes';
 import type { StopSignal } from './run-processes';
@@ -41,7 +41,7 @@ export class Run {
   exit: Exit | undefined;
   /** Why the journal is missing frames, while it is. */
   unsaved: string | undefined;
-  /** False once it is known that its keeper spawned nothing, which leaves the work with the run before it. */
+  /** False if its keeper turned out to have spawned nothing. The previous run then still holds any unfinished work. */
   began = true;
   state: 'connecting' | 'current' | 'silent' | 'over' = 'connecting';
 
@@ -87,13 +87,13 @@ export class Run {
         await pause(retryMs);
       }
     }
-    // A journal that cannot be read is not one to throw away.
+    // An unreadable journal counts as begun, so that its folder is not deleted.
     this.began = consumer.seq > 0 || (await hasBegun(this.folder).catch(() => true));
     if (this.began && !this.exit) await this.catchUp(consumer, Infinity).catch(console.error);
     this.enter('over');
   }
 
-  /** Settles when the consumer's picture is as complete as it can be for now. */
+  /** Settles when the consumer has all frames so far, or the keeper is found to be silent or gone. */
   async known(): Promise<void> {
     while (this.state === 'connecting') await this.moved.wait(HANDSHAKE_MS);
   }
@@ -146,7 +146,7 @@ export class Run {
     );
   }
 
-  /** The address of the keeper, while it lives. One that has not claimed its run by now never will. */
+  /** The keeper's address, while it lives. If it has not claimed its run yet, this cancels the run. */
   private async findKeeper(): Promise<string | undefined> {
     const path = claimPath(this.folder);
     if (readJson(path) === undefined) ifExists(() => createOnce(path, JSON.stringify({ cancelled: true })));
@@ -191,7 +191,7 @@ export class Run {
   private deliver(consumer: FrameConsumer, frames: Frame[]): void {
     const exit = frames.find(({ kind }) => kind === 'exit');
     if (exit) this.exit = JSON.parse(exit.data) as Exit;
-    // The exit is kept from the consumer, so that no checkpoint lies past it and hides it from the next supervisor.
+    // The consumer never gets the exit frame: a checkpoint taken after it would hide it from the next supervisor.
     const fresh = frames.filter(({ seq }) => seq > consumer.seq && seq < (exit?.seq ?? Infinity));
     if (fresh.length > 0) consumer.accept(fresh);
   }

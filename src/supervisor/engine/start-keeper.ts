@@ -1,15 +1,15 @@
 import { join } from 'node:path';
+import { BelayError, messageOf } from '../../protocol/errors';
+import type { KeeperSpec } from '../../protocol/keeper';
+import { CALL_DEADLINE_MS } from '../../protocol/limits';
 import { makePrivateFolder } from '../../system/files';
 import { fork } from '../../system/fork';
 import type { Home } from '../../system/state/home';
 import { withDeadline } from '../../system/timing';
-import { BelayError, messageOf } from '../../protocol/errors';
-import type { KeeperSpec } from '../../protocol/keeper';
-import { CALL_DEADLINE_MS } from '../../protocol/limits';
 
 /**
- * Settles once the keeper has claimed the run and spawned its child, or has been killed, which is a death like any
- * other. Throws when it cannot start. Either way, only its claim and its journal say how far it got.
+ * Settles once the keeper has claimed the run and spawned its child. It also settles if the keeper is killed, since
+ * that is handled like any later death. Throws when it cannot start. Its claim and its journal say how far it got.
  */
 export async function startKeeper(home: Home, spec: KeeperSpec): Promise<void> {
   makePrivateFolder(spec.runFolder);

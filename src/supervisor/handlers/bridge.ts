@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import { redact } from '../../common/redact';
-import { pollFor } from '../../system/timing';
 import { WatchLog, type LogUpdate } from '../../protocol/bridge';
 import { POLL_MS } from '../../protocol/limits';
+import { pollFor } from '../../system/timing';
 import { LogFile } from '../kinds/bridge/log-file';
 import type { Session } from '../sessions/session';
 import type { HandlerContext } from './context';

@@ -1,10 +1,10 @@
 // A folder's past conversations, from the two ends of each transcript.
 import { open, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { oneLine } from '../../common/text';
-import { listFolder, parseJson } from '../../system/files';
+import { nameFrom, oneLine } from '../../common/text';
 import type { PastConversation } from '../../protocol/history';
 import { KIB, MAX_LINE_BYTES } from '../../protocol/limits';
+import { listFolder, parseJson } from '../../system/files';
 import { isConversationId, readBackwards, transcriptFolder, type TranscriptRecord } from '../claude/transcript';
 import { recordChanges } from '../claude/transcript-items';
 
@@ -43,24 +43,40 @@ async function describe(path: string, folder: string): Promise<PastConversation 
   return { conversationId: basename(path, '.jsonl'), title, updatedAt: mtimeMs };
 }
 
+/** A session's name from the first message of a transcript that gives one. */
+export async function firstWordsOf(path: string): Promise<string | null> {
+  for await (const { text } of openingMessages(path)) {
+    const name = text && nameFrom(text);
+    if (name) return name;
+  }
+  return null;
+}
+
 /** Where it began, and the first thing that the user said; a command such as /clear only if nothing follows. */
 async function openingOf(path: string): Promise<{ cwd?: string; text: string } | undefined> {
   let opening: { cwd?: string; text: string } | undefined;
+  for await (const { record, text } of openingMessages(path)) {
+    if (record.type === 'assistant' && opening) break;
+    if (record.type !== 'user' || text === undefined) continue;
+    opening = { cwd: opening?.cwd ?? record.cwd, text };
+    if (!text.startsWith('/')) break;
+  }
+  return opening;
+}
+
+/** The records at the start of a transcript, each with its text if it is a message of the user's. */
+async function* openingMessages(path: string): AsyncGenerator<{ record: TranscriptRecord; text?: string }> {
   const file = await open(path);
   try {
     for await (const line of file.readLines({ end: MAX_LINE_BYTES })) {
       const record = parseJson(line) as TranscriptRecord | null | undefined;
-      if (record?.type === 'assistant' && opening) break;
-      if (record?.type !== 'user') continue;
+      if (!record) continue;
       const [change] = recordChanges(record);
-      if (change?.op !== 'put' || change.item.kind !== 'user') continue;
-      opening = { cwd: opening?.cwd ?? record.cwd, text: change.item.text };
-      if (!opening.text.startsWith('/')) break;
+      yield { record, text: change?.op === 'put' && change.item.kind === 'user' ? change.item.text : undefined };
     }
   } finally {
     await file.close();
   }
-  return opening;
 }
 
 /** The name that the user gave it in `claude`, else the one that `claude` made up. */

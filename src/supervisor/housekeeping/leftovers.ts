@@ -2,15 +2,15 @@
 import { lstatSync, renameSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
-import { draftOf, ifExists, isDraft, listPaths, readJson } from '../../system/files';
-import type { Home } from '../../system/state/home';
-import { isAlive } from '../../system/processes';
-import { claimPath } from '../../system/state/run-files';
-import { compareBuilds, listRuntimes } from '../../system/state/runtime';
 import type { RunClaim } from '../../protocol/keeper';
 import type { Build } from '../../protocol/supervisor';
+import { draftOf, ifExists, isDraft, listPaths, readJson } from '../../system/files';
+import { isAlive } from '../../system/processes';
+import type { Home } from '../../system/state/home';
+import { claimPath } from '../../system/state/run-files';
+import { compareBuilds, listRuntimes } from '../../system/state/runtime';
 
-/** A draft lives for moments. One this old has lost its writer. */
+/** A draft is renamed within moments, so the process that wrote one this old has died. */
 const STALE_DRAFT_MS = 3_600_000;
 
 /** Removes the copies that are older than this supervisor's, and that no living keeper runs from. */
@@ -24,7 +24,7 @@ export async function removeOldRuntimes(home: Home, own: Build): Promise<void> {
     if (claim && 'keeper' in claim && (await isAlive(claim.keeper))) used.add(basename(claim.runtime));
   }
   for (const { folder } of older.filter(({ folder }) => !used.has(basename(folder)))) {
-    // Half a copy is never left under a whole one's name.
+    // Renamed first, so that a crash cannot leave a half-deleted copy that looks usable.
     const draft = draftOf(folder);
     renameSync(folder, draft);
     await rm(draft, { recursive: true, force: true });

@@ -3,9 +3,9 @@ import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifExists, listFolder, listPaths } from '../../system/files';
 import { agentPath, claimPath } from '../../system/state/run-files';
+import { expired, isAtRest, needsJournal, type Kept } from '../policies/retention';
 import type { Registry } from '../sessions/registry';
 import type { Session } from '../sessions/session';
-import { expired, isAtRest, needsJournal, type Kept } from '../policies/retention';
 
 /** `<kind>-<session id>-<time>-<seq>.log`, and what it is rotated to. */
 const BRIDGE_LOG = /^[a-z]+-([0-9a-f]{8})-.+\.log(\.\d+)?$/;

@@ -29,48 +29,31 @@ export async function diagnose(
 
 async function checkClaude(program: Program): Promise<Finding[]> {
   const [printed, signIn] = await Promise.all([askClaude(program, '--version'), askSignIn(program)]);
-  const version = /\d+\.\d+\.\d+/.exec(printed)?.[0];
+  const version = checkVersion(program.path, printed);
+  if (version.verdict === 'failure') return [version];
+  const check = 'Remote Control';
+  const remote = foreseeRefusals(program, signIn).map(({ error }) => findingOf(check, 'warning', error));
+  if (remote.length === 0) remote.push({ check, verdict: 'ok', found: 'Nothing on this machine is in its way.' });
+  return [version, checkSignIn(signIn), ...remote];
+}
+
+function checkVersion(path: string, printed: string): Finding {
   const check = 'Claude Code';
+  const version = /\d+\.\d+\.\d+/.exec(printed)?.[0];
   if (!version) {
-    return [
-      {
-        check,
-        verdict: 'failure',
-        found: `${program.path} does not tell its version.`,
-        fix: 'Install Claude Code again, or correct belay.claudePath.',
-      },
-    ];
+    const fix = 'Install Claude Code again, or correct belay.claudePath.';
+    return { check, verdict: 'failure', found: `${path} does not tell its version.`, fix };
   }
-  const found = `${version} at ${program.path}.`;
-  const old = version.localeCompare(TESTED_VERSION, 'en', { numeric: true }) < 0;
-  const refusals = foreseeRefusals(program, signIn);
-  return [
-    old
-      ? {
-          check,
-          verdict: 'warning',
-          found: `${found} Belay is tested with ${TESTED_VERSION}.`,
-          fix: 'Run "claude update".',
-        }
-      : { check, verdict: 'ok', found },
-    checkSignIn(signIn),
-    ...refusals.map(({ error }) => findingOf('Remote Control', 'warning', error)),
-    ...(refusals.length === 0
-      ? [{ check: 'Remote Control', verdict: 'ok', found: 'Nothing on this machine is in its way.' } as const]
-      : []),
-  ];
+  const found = `${version} at ${path}.`;
+  if (version.localeCompare(TESTED_VERSION, 'en', { numeric: true }) >= 0) return { check, verdict: 'ok', found };
+  const fix = 'Run "claude update".';
+  return { check, verdict: 'warning', found: `${found} Belay is tested with ${TESTED_VERSION}.`, fix };
 }
 
 function checkSignIn(signIn: SignIn | undefined): Finding {
   const check = 'Sign-in';
-  if (!signIn)
-    return {
-      check,
-      verdict: 'warning',
-      found: 'Claude Code does not say.',
-      fix: 'Run "claude auth status" to see why.',
-    };
-  if (!signIn.loggedIn) return { check, verdict: 'failure', found: 'Signed out.', fix: 'Run "claude auth login".' };
+  if (!signIn) return findingOf(check, 'warning', 'Claude Code does not say. Run "claude auth status" to see why.');
+  if (!signIn.loggedIn) return findingOf(check, 'failure', 'Signed out. Run "claude auth login".');
   return { check, verdict: 'ok', found: `Signed in (${signIn.authMethod ?? 'method unknown'}).` };
 }
 

@@ -1,6 +1,6 @@
 // What is running on the machine: the memory of Belay's sessions, and the `claude` processes that are not Belay's.
-import { processTable, withDescendants } from '../../system/processes';
 import type { ServedConversation } from '../../protocol/session';
+import { processTable, withDescendants } from '../../system/processes';
 import { conversationOf, listPresences } from '../claude/presence';
 import { findRunProcesses } from '../engine/run-processes';
 import type { Session } from '../sessions/session';

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Signal } from '../../system/timing';
 import { POLL_MS } from '../../protocol/limits';
 import type { SessionView } from '../../protocol/session';
 import type { SessionUpdate } from '../../protocol/sessions';
+import { Signal } from '../../system/timing';
 
 /** What clients see of all sessions. Each change gets a revision, so that a client is sent only what is new to it. */
 export class Board {
   private revision = 0;
-  /** A session that has been forgotten stays as an entry without a view. */
+  /** A forgotten session keeps an entry without a view, so that clients learn of its removal. */
   private readonly entries = new Map<string, { revision: number; view?: SessionView }>();
   private readonly warnings = new Map<string, string>();
   private readonly changed = new Signal();

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { listFolder, readJson } from '../../system/files';
-import type { Home } from '../../system/state/home';
-import { isAlive } from '../../system/processes';
-import { claimPath } from '../../system/state/run-files';
 import type { ProcessId } from '../../protocol/keeper';
+import { listFolder, readJson } from '../../system/files';
+import { isAlive } from '../../system/processes';
+import type { Home } from '../../system/state/home';
+import { claimPath } from '../../system/state/run-files';
 import { SessionRecord } from '../store/record';
 
 /** Rebuilds the records of sessions that have a folder and no record, from the copy in each keeper's claim. */

@@ -1,10 +1,10 @@
-// Opens belay.db, and never harms a file that it cannot use.
+// Opens belay.db. A file that cannot be used is moved aside or left as it is, never overwritten.
 import { readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Database, SqlJsStatic } from 'sql.js';
+import { BelayError, messageOf } from '../../protocol/errors';
 import { ifExists, makePrivateFolder, replaceFile, syncFolder } from '../../system/files';
 import type { Home } from '../../system/state/home';
-import { BelayError, messageOf } from '../../protocol/errors';
 import { MIGRATIONS } from './migrations';
 
 export interface OpenedDatabase {

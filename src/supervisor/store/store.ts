@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Database, SqlValue } from 'sql.js';
 import { Emitter } from '../../common/emitter';
-import { parseJson } from '../../system/files';
 import { BelayError, messageOf } from '../../protocol/errors';
 import type { SessionEvent } from '../../protocol/sessions';
 import { Settings } from '../../protocol/settings';
+import { parseJson } from '../../system/files';
 import { SessionRecord } from './record';
 
 /** Every save rewrites the whole file, so the history is kept short. */
@@ -27,7 +27,7 @@ export class Store {
 
   constructor(
     private readonly database: Database,
-    /** Makes the database durable, or throws. */
+    /** Writes the database to disk, or throws. */
     private readonly persist: () => void,
   ) {
     const stored = this.rows("SELECT value FROM settings WHERE name = 'machine'")[0]?.[0];

@@ -1,4 +1,4 @@
-// Belay never signals a pid on its own: only a pid that still has the start time on record.
+// Pids are reused, so Belay signals a process only if it still has the start time on record.
 import { hasCode } from '../../protocol/errors';
 import type { ProcessId } from '../../protocol/keeper';
 import { darwin } from './darwin';

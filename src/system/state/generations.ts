@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import type { ProcessId } from '../../protocol/keeper';
 import type { Build } from '../../protocol/supervisor';
 import { listFolder, readJson } from '../files';
-import type { Home } from './home';
 import { isAlive } from '../processes';
+import type { Home } from './home';
 
 export interface SupervisorClaim {
   generation: number;
@@ -27,7 +27,7 @@ export function highestGeneration(home: Home): number {
   return Math.max(0, ...listGenerations(home));
 }
 
-/** Claims are published whole, so an unreadable one was damaged by a power cut, which its owner did not outlive. */
+/** Claims are written atomically. Only a power cut leaves an unreadable one, and then its owner is dead. */
 export function readClaim(home: Home, generation = highestGeneration(home)): SupervisorClaim | undefined {
   const claim = readJson(generationPath(home, generation)) as Partial<SupervisorClaim> | undefined;
   return claim?.process ? (claim as SupervisorClaim) : undefined;

@@ -1,9 +1,9 @@
 // A bridge's debug log. `claude` opens it by name for each write, so renaming it rotates it and loses nothing.
 import { appendFileSync, closeSync, fstatSync, openSync, readSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { MIB } from '../../../protocol/limits';
 import { ifExists, PRIVATE_FILE } from '../../../system/files';
 import type { Home } from '../../../system/state/home';
-import { MIB } from '../../../protocol/limits';
 import type { RunRecord } from '../../store/record';
 
 const MAX_READ_BYTES = MIB;

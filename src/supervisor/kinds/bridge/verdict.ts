@@ -42,7 +42,7 @@ export function judgeBridge({ progress: { state, readyAt, late }, exit, deaths: 
 
   const cause = late ? LATE : `${describeExit(exit)} The bridge never registered.`;
   const output = exit?.screen ?? (state.output.length > 0 ? state.output : state.log).join('\n');
-  // One that has worked before is worth another try. One that the user has just started needs the user.
+  // A bridge that has worked before is tried again. One that the user has just started waits for them.
   if (earlier > 0) return again('error', cause, output);
   return {
     status: 'error',

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import type { Home } from '../../../system/state/home';
 import type { Input } from '../../../protocol/keeper';
 import { MAX_JOURNAL_BYTES } from '../../../protocol/limits';
+import type { Home } from '../../../system/state/home';
 import { mayAllowBypass, STREAM_ARGS, STREAM_VARIABLES } from '../../claude/arguments';
 import { requestInput } from '../../claude/control';
+import type { SessionRecord } from '../../store/record';
 import { conversationResource, planConversation } from '../conversation-plan';
 import type { Driver, Launch } from '../driver';
-import type { SessionRecord } from '../../store/record';
 import { readEvidence } from './evidence';
 import { INITIALIZE_ID, OPENING_COST_ID } from './fold';
 import { forgottenNotice, RESUMED, together, undeliveredNotice } from './notices';

@@ -53,7 +53,7 @@ function foldInput(state: DirectState, message: StreamMessage): DirectState {
 
 function foldOutput(before: DirectState, message: StreamMessage): DirectState {
   if (message.type === 'stream_event') return foldStream(before, message);
-  // The id that a reset names is not the next conversation's, so the id is taken from whatever follows.
+  // The id in a `conversation_reset` is not the new conversation's, so it is read from the messages that follow.
   const id =
     'session_id' in message && !('parent_tool_use_id' in message && message.parent_tool_use_id) && message.session_id;
   const state = id && id !== before.conversationId ? { ...before, conversationId: id } : before;

@@ -1,4 +1,4 @@
-// What the user is told of a run's end, so that no message and no prompt goes without a word.
+// Notices about the messages and prompts that a run left unfinished, so that none is dropped silently.
 import { oneLine, plural } from '../../../common/text';
 import type { Prompt } from '../../../protocol/session';
 import { textAndImages } from '../../claude/items';

@@ -41,7 +41,7 @@ export function unfinishedMessages({ turn, messages }: DirectState): Message[] {
   return messages.filter(({ id, started }) => !started && id !== turn.imminentId);
 }
 
-/** The calls whose outcome the history will not show. Once the transcript has an outcome, its word counts. */
+/** The calls whose outcome the history will not show. Where journal and transcript differ, the transcript wins. */
 function unsettledCalls(seen: ToolCall[], recorded: ToolCall[]): ToolCall[] {
   const calls = new Map(seen.map((call) => [call.id, call]));
   for (const call of recorded) {

@@ -1,7 +1,7 @@
 import type { Exit } from '../../../protocol/frames';
+import type { EndReason } from '../../store/record';
 import type { Verdict } from '../driver';
 import { describeExit, failedToStart, STOPPED, withOutput } from '../verdicts';
-import type { EndReason } from '../../store/record';
 import { together, unansweredNotice, undeliveredNotice } from './notices';
 import { hasUnfinishedWork, unfinishedMessages } from './recovery';
 import type { DirectState } from './state';
@@ -23,7 +23,7 @@ export interface Ending {
 
 /** What the end of a Direct Session's run means. */
 export function judge({ state, exit, endedFor, deaths: earlier, startedAt, autoResume, now }: Ending): Verdict {
-  // A run that never began stands for whatever the one before it left.
+  // If this run never began, the previous run may have left work.
   const unfinished = hasUnfinishedWork(state) || state.seq === 0;
   if (endedFor === 'sleep')
     return { status: 'asleep', next: unfinished ? { is: 'restart', afterMs: 0 } : { is: 'message' } };

@@ -6,15 +6,15 @@ import { DescribeScreen } from '../../../protocol/keeper';
 import { option } from '../../claude/arguments';
 import { askSignIn, foreseeRefusals } from '../../claude/ask';
 import { linkOf, linkOnScreen } from '../../claude/bridge-output';
-import type { Activity, Driver, RunHost, Verdict } from '../driver';
-import { withOutput } from '../verdicts';
 import type { EndReason } from '../../store/record';
-import { planTerminal, terminalDriver } from '../terminal/driver';
-import { checkPtySupport } from '../terminal/support';
-import { TerminalWatcher } from '../terminal/watcher';
 import { LogFile } from '../bridge/log-file';
 import { BridgeMonitor } from '../bridge/monitor';
 import { judgeBridge, LATE } from '../bridge/verdict';
+import type { Activity, Driver, RunHost, Verdict } from '../driver';
+import { planTerminal, terminalDriver } from '../terminal/driver';
+import { checkPtySupport } from '../terminal/support';
+import { TerminalWatcher } from '../terminal/watcher';
+import { withOutput } from '../verdicts';
 
 /** A restart would lose a message that is being typed, so it waits for the keyboard to be quiet. */
 const QUIET_KEYBOARD_MS = 60_000;

@@ -8,15 +8,15 @@ import { option } from '../../claude/arguments';
 import { foldOutputLine, linkOf, type BridgeState } from '../../claude/bridge-output';
 import { recapHooks } from '../../claude/hooks';
 import { readPage } from '../../conversation/transcript-page';
-import type { Activity, Driver, Launch, RunHost, Verdict, Watcher } from '../driver';
-import { writeRunFile } from '../run-file';
-import { STOPPED } from '../verdicts';
 import type { EndReason } from '../../store/record';
 import { LogFile } from '../bridge/log-file';
 import { BridgeMonitor } from '../bridge/monitor';
+import { judgeBridge } from '../bridge/verdict';
+import type { Activity, Driver, Launch, RunHost, Verdict, Watcher } from '../driver';
+import { writeRunFile } from '../run-file';
+import { STOPPED } from '../verdicts';
 import { RECAP_FILE, recapOf } from './recap';
 import { ServedConversations } from './served';
-import { judgeBridge } from '../bridge/verdict';
 
 /** Its stdout repaints for ever, and only the newest of that is of use. */
 const JOURNAL_BYTES = 2 * MIB;

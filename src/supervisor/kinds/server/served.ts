@@ -1,13 +1,13 @@
 import type { Disposable } from '../../../common/emitter';
-import { processTable } from '../../../system/processes';
 import type { ServedConversation } from '../../../protocol/session';
+import { processTable } from '../../../system/processes';
 import { conversationOf, listPresences, presenceFolder } from '../../claude/presence';
 import { watchFolder } from '../../watch-folder';
 
 /** A conversation is the bridge's child, or a wrapper's. A `claude` that a tool starts lies deeper. */
 const MAX_DEPTH = 2;
 
-/** The conversations that a Server Mode bridge runs. They are told by ancestry, as some work in other folders. */
+/** The conversations that a Server Mode bridge runs. They are found by parent process, as their folders vary. */
 export class ServedConversations implements Disposable {
   list: ServedConversation[] = [];
   private readonly watching: Disposable;

@@ -1,8 +1,8 @@
 // What is known of a `claude` in a PTY: a pure fold over what its hooks posted, corrected by its own status file.
-import { parseJson } from '../../../system/files';
 import type { Frame } from '../../../protocol/frames';
 import type { HookReport } from '../../../protocol/hook';
 import type { LiveStatus, Prompt } from '../../../protocol/session';
+import { parseJson } from '../../../system/files';
 import { runsShell, statusOf, type Presence } from '../../claude/presence';
 
 const MAX_EDITED_FILES = 500;
@@ -79,7 +79,7 @@ export function backgroundTasksOf({ background }: TerminalState, presence: Prese
 export function statusFrom({ latest }: TerminalState, presence: Presence | undefined, prompts: Prompt[]): LiveStatus {
   if (prompts.length > 0) return 'needs_input';
   const own = presence && statusOf(presence);
-  // The user's settings may have turned hooks off, and a turn must not pass for a pause then.
+  // The user's settings may have turned hooks off, and a turn must still show as one.
   if (!latest) return own && own !== 'idle' ? own : 'running';
   return own ?? STATUS_AFTER[latest.event] ?? 'running';
 }

@@ -5,12 +5,12 @@ import type { Prompt } from '../../../protocol/session';
 import type { Answer } from '../../../protocol/sessions';
 import { presenceFolder, readPresence, type Presence } from '../../claude/presence';
 import { decisionOf } from '../../claude/stream';
-import type { Activity, RunHost, Verdict, Watcher } from '../driver';
-import { describeExit, failedToStart, STOPPED, withOutput } from '../verdicts';
+import { Viewers } from '../../engine/viewers';
 import type { EndReason } from '../../store/record';
 import { watchFolder } from '../../watch-folder';
+import type { Activity, RunHost, Verdict, Watcher } from '../driver';
+import { describeExit, failedToStart, STOPPED, withOutput } from '../verdicts';
 import { backgroundTasksOf, fold, INITIAL_STATE, openPrompts, statusFrom } from './state';
-import { Viewers } from '../../engine/viewers';
 
 const ESCAPE = '\x1b';
 /** The transcript lags the end of a turn by about a tenth of this. */
