@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
 import { moved } from '../client/waiting';
+import { isInTurn } from '../common/kinds';
 import { MOVE_TARGETS, MoveSession, type MoveTarget } from '../protocol/moves';
 import { printLink } from './bridges';
 import { client, findSession, print, sessionCommand, warn } from './context';
@@ -13,7 +14,7 @@ export function addMoveCommand(program: Command): void {
       const { id, status, backgroundTasks } = await findSession(prefix);
       await client.call(MoveSession, { id, ...options });
       for (const task of backgroundTasks) warn(`The move ends a background task: ${task}`);
-      if (!options.interrupt && (status === 'working' || status === 'needs_input')) {
+      if (!options.interrupt && isInTurn({ status })) {
         warn(
           `Waiting for the turn to end${status === 'working' ? '' : ', which needs an answer first'}. The move goes ahead if you press Ctrl-C.`,
         );

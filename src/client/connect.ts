@@ -3,17 +3,16 @@ import { once } from 'node:events';
 import type { Link } from '../ipc/link';
 import { connect } from '../ipc/sockets';
 import { BelayError, hasCode, messageOf } from '../protocol/errors';
-import { SUPERVISOR_SILENCE_MS } from '../protocol/limits';
-import { Hello, Shutdown, type Build, type Introduction, type SupervisorInfo } from '../protocol/supervisor';
+import { POLL_MS, SUPERVISOR_SILENCE_MS } from '../protocol/limits';
+import { Hello, Ping, Shutdown, type Build, type Introduction, type SupervisorInfo } from '../protocol/supervisor';
 import { readText } from '../system/files';
 import { forkSupervisor } from '../system/fork';
 import { isAlive, signalProcess } from '../system/processes';
 import { liveClaim, type SupervisorClaim } from '../system/state/generations';
 import type { Home } from '../system/state/home';
 import { compareBuilds } from '../system/state/runtime';
-import { pollFor, withDeadline } from '../system/timing';
+import { pause, pollFor, withDeadline } from '../system/timing';
 import { currentCgroupPlan, LEAVE_CGROUP } from './cgroup';
-import { heartbeat, silenceError } from './heartbeat';
 import { install, type Installation } from './install';
 
 const RETRY_MS = 10;
@@ -84,6 +83,30 @@ async function sayHello(
   }
   link?.close();
   return undefined;
+}
+
+/**
+ * Pings for as long as the link is open, which tells a hung supervisor from a slow call. One that stays silent is
+ * ended, and the calls in flight say so.
+ */
+async function heartbeat(link: Link, claim: SupervisorClaim): Promise<void> {
+  while (!link.closed) {
+    // Any error but the deadline shows that the supervisor is not hung.
+    const silent = await link.call(Ping, {}).catch((error: unknown) => hasCode(error, 'deadline'));
+    if (silent) {
+      link.lossReason = silenceError(claim);
+      await signalProcess(claim.process, 'SIGKILL').finally(() => link.close());
+    }
+    await pause(POLL_MS, undefined, { ref: false });
+  }
+}
+
+function silenceError({ process: { pid } }: SupervisorClaim): BelayError {
+  return new BelayError(
+    `Belay's supervisor (pid ${pid}) was silent for ${SUPERVISOR_SILENCE_MS / 1000} s, so it was ended. ` +
+      'Your sessions are still running. Try again to start another.',
+    'replaced',
+  );
 }
 
 /** Settles when some supervisor is elected, or ours has exited. Throws its last error if it failed to start. */

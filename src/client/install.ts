@@ -51,11 +51,8 @@ export function install({ home, bundles, nodePath }: Installation): Runtime {
   if (!newest) throw new BelayError(`There is no room for Belay in ${home.root}. Free some disk space.`, 'disk-full');
   const node = chooseNode(home, nodePath);
   writeIfChanged(nodeRecordPath(home), node, PRIVATE_FILE);
-  writeIfChanged(
-    home.launcher,
-    launcherScript(process.platform, home.root, node, join(newest.folder, 'cli.js')),
-    PRIVATE_FOLDER,
-  );
+  const launcher = launcherScript(process.platform, home.root, node, join(newest.folder, 'cli.js'));
+  writeIfChanged(home.launcher, launcher, PRIVATE_FOLDER);
   return newest;
 }
 

@@ -1,15 +1,11 @@
 import { Emitter } from '../common/emitter';
 import { BelayError, hasCode, messageOf } from '../protocol/errors';
-import { POLL_MS } from '../protocol/limits';
 import type { SessionView } from '../protocol/session';
-import { WatchSessions, type SessionUpdate } from '../protocol/sessions';
-import { pause, within } from '../system/timing';
-import { isOutage, type Client } from './client';
+import { WatchSessions } from '../protocol/sessions';
+import { pause } from '../system/timing';
+import type { Client } from './client';
+import { followSessions } from './follow';
 
-/** Keeps a supervisor that dies at once from being restarted in a tight loop. */
-const RECONNECT_MS = 50;
-/** With a poll this late, the user is told that what they see may be out of date. */
-const LATE_MS = 2 * POLL_MS;
 const LOOK_FOR_SUCCESSOR_MS = 1_000;
 
 export type LinkState =
@@ -63,32 +59,14 @@ export class SessionMirror {
     }
   }
 
-  private async mirror(): Promise<never> {
-    for (;;) {
-      // Revisions belong to one supervisor, so this loop holds on to one link.
-      const connection = await this.client.connect();
-      try {
-        for (let revision: number | undefined; ;) {
-          const answer = this.client.call(WatchSessions, { revision }, connection);
-          if (!(await within(LATE_MS, answer))) this.enter({ is: 'reconnecting' });
-          const update = await answer;
-          if (update.revision !== revision || this.state.is !== 'connected') this.apply(update, revision === undefined);
-          revision = update.revision;
-        }
-      } catch (error) {
-        if (!isOutage(error)) throw error;
-        this.enter({ is: 'reconnecting' });
-        await pause(RECONNECT_MS);
-      }
+  private async mirror(): Promise<void> {
+    for await (const update of followSessions(this.client, () => this.enter({ is: 'reconnecting' }))) {
+      if (update.whole) this.sessions.clear();
+      for (const session of update.changed) this.sessions.set(session.id, session);
+      for (const id of update.removed) this.sessions.delete(id);
+      this.warnings = update.warnings;
+      this.enter({ is: 'connected' });
     }
-  }
-
-  private apply(update: SessionUpdate, whole: boolean): void {
-    if (whole) this.sessions.clear();
-    for (const session of update.changed) this.sessions.set(session.id, session);
-    for (const id of update.removed) this.sessions.delete(id);
-    this.warnings = update.warnings;
-    this.enter({ is: 'connected' });
   }
 
   private enter(state: LinkState): void {

@@ -1,7 +1,7 @@
 import { BelayError } from '../protocol/errors';
 import type { SessionView } from '../protocol/session';
-import { WatchSessions } from '../protocol/sessions';
-import { isOutage, type Client } from './client';
+import type { Client } from './client';
+import { followSessions } from './follow';
 
 /** Waits, across supervisors, until the session passes the check. */
 export async function sessionWhen(
@@ -9,24 +9,12 @@ export async function sessionWhen(
   id: string,
   check: (session: SessionView) => boolean,
 ): Promise<SessionView> {
-  for (;;) {
-    // Revisions belong to one supervisor.
-    const connection = await client.connect();
-    try {
-      for (let revision: number | undefined; ;) {
-        const update = await client.call(WatchSessions, { revision }, connection);
-        const session = update.changed.find((changed) => changed.id === id);
-        if (session && check(session)) return session;
-        if (!session && (revision === undefined || update.removed.includes(id)))
-          throw new BelayError(`Session ${id} has been forgotten.`);
-        revision = update.revision;
-      }
-    } catch (error) {
-      if (!isOutage(error)) throw error;
-      connection.link.close();
-      await new Promise<void>((closed) => connection.link.onClose(closed));
-    }
+  for await (const { changed, removed, whole } of followSessions(client)) {
+    const session = changed.find((other) => other.id === id);
+    if (session && check(session)) return session;
+    if (!session && (whole || removed.includes(id))) break;
   }
+  throw new BelayError(`Session ${id} has been forgotten.`);
 }
 
 /** Waits until the session has started or failed. A terminal that has reported nothing yet may still fail. */

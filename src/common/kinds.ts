@@ -8,6 +8,6 @@ export function hasTerminal(kind: Kind): boolean {
   return kind === 'terminal' || kind === 'interactive';
 }
 
-export function isInTurn(session: SessionView | undefined): boolean {
+export function isInTurn(session: Pick<SessionView, 'status'> | undefined): boolean {
   return session?.status === 'working' || session?.status === 'needs_input';
 }
