@@ -12,8 +12,8 @@ import { copyCheckout, npm } from '../support/checkout';
 import { test } from '../support/editor/fixtures';
 import { say } from '../../dev/scripted-model.mjs';
 
-/** Installing the development dependencies takes most of it. */
-const timeout = 900_000;
+/** Each look starts the installed command. */
+const EACH_SECOND = { interval: 1000 };
 
 function commandAt(path, box, env = box.env) {
   const run = promisify(execFile);
@@ -32,26 +32,26 @@ async function installBelay(box, source) {
 /** A terminal is idle only once its PTY runs `claude`, and a hook has reported back through the launcher. */
 async function expectIdle(belay, kinds) {
   const states = async () => JSON.parse(await belay('ls', '--json')).map(({ kind, status }) => `${kind} ${status}`);
-  await expect.poll(states).toEqual(kinds.map((kind) => `${kind} idle`));
+  await expect.poll(states, EACH_SECOND).toEqual(kinds.map((kind) => `${kind} idle`));
 }
 
 async function expectCommandToWork(box, belay) {
   box.model.script('Hello', say('Hello back'));
   const id = await belay('new');
   await belay('send', id, 'Hello');
-  await expect.poll(() => belay('show', id)).toContain('Hello back');
+  await expect.poll(() => belay('show', id), EACH_SECOND).toContain('Hello back');
   await belay('new', '--kind', 'terminal', '--trust');
   await expectIdle(belay, ['direct', 'terminal']);
 }
 
-test('belay runs when installed from a git URL', { timeout }, async ({ box }) => {
-  const checkout = await copyCheckout(box);
+test('belay runs when installed from a git URL', async ({ box }) => {
+  const checkout = await copyCheckout(box, ['@anthropic-ai/claude-code', '@vscode/vsce']);
   const belay = await installBelay(box, `git+${pathToFileURL(checkout)}`);
   rmSync(checkout, { recursive: true });
   await expectCommandToWork(box, belay);
 });
 
-test('the .vsix and the npm package each run a Direct and a terminal session', { timeout }, async ({ box, editor }) => {
+test('the .vsix and the npm package each run a Direct and a terminal session', async ({ box, editor }) => {
   const checkout = await copyCheckout(box);
   const [vsix, packs] = [join(box.root, 'belay.vsix'), box.makeFolder('packs')];
   await npm(checkout, 'run', 'package', '--', '--out', vsix);
@@ -64,9 +64,7 @@ test('the .vsix and the npm package each run a Direct and a terminal session', {
   await editor.runClaudeHere();
   await editor.send('Are you there');
   await editor.conversation().getByText('In the panel').waitFor();
-  await editor.runCommand('Belay: Run Claude here');
-  await editor.pick('In a terminal');
-  await editor.pick('Ask first');
+  await editor.run('In a terminal');
   await expectIdle(commandAt(new Home(box.belayHome).launcher, box), ['direct', 'terminal']);
   await editor.quit();
 
