@@ -45,7 +45,7 @@ test('a whole task is done by keyboard, accessibly in every theme and at 320 px'
     for (const theme of themes) {
       await editor.setTheme(theme);
       await panel.locator(`body.vscode-${theme}`).waitFor();
-      if (state === 'edit') await editor.screenshot(`panel/task-${theme}`);
+      if (state === 'edit' && theme === 'dark') await editor.screenshot('panel/task');
       expect.soft(await seriousViolations(editor), `${state} in ${theme}`).toEqual([]);
     }
     // Changing the theme is slow, so the next state begins with the one that is on.

@@ -45,6 +45,8 @@ async function reset(box, editor) {
     await box.call(StopSession, { id });
     await box.call(ForgetSession, { id });
   }
-  await closeAllEditors(editor);
+  // A forgotten session's tab closes by itself.
+  await editor.page.locator('iframe.webview').first().waitFor({ state: 'detached' });
+  if (await editor.tab(/./).count()) await closeAllEditors(editor);
   rmSync(join(box.home, '.claude/projects'), { recursive: true, force: true });
 }

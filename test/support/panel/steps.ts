@@ -79,8 +79,10 @@ export async function tabBackTo(view, control) {
 /** What axe-core rates serious or worse in the panel as it is now. */
 export async function seriousViolations(view) {
   const frame = await (await view.panel().locator('body').elementHandle()).ownerFrame();
-  await frame.evaluate(`${axe.source}; undefined`);
-  const { violations, passes } = await frame.evaluate(() => window.axe.run(document, { preload: false }));
+  if (await frame.evaluate(() => !window.axe)) await frame.evaluate(`${axe.source}; undefined`);
+  // Every rule still runs: `resultTypes` only spares axe from describing each element that passes.
+  const options = { preload: false, resultTypes: ['violations'] };
+  const { violations, passes } = await frame.evaluate((given) => window.axe.run(document, given), options);
   expect(passes.map(({ id }) => id)).toContain('color-contrast');
   return violations
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')
