@@ -12,13 +12,11 @@ import { playModel } from './model.mjs';
 import { Random } from './random.mjs';
 import { User } from './user.mjs';
 
-const SESSIONS = 8;
-
 /**
  * Gives the violations, counts of what happened and, after a violation, a folder with the machine's files.
  * The faults end early once `enough(sessions)` holds.
  */
-export async function runRound({ dist, seed, faults: wanted, sabotage, enough }) {
+export async function runRound({ dist, seed, faults: wanted, sessionCount = 8, sabotage, enough }) {
   const counts = { faults: 0 };
   const count = (name, by = 1) => (counts[name] = (counts[name] ?? 0) + by);
   const randomFor = (actor) => new Random(`${seed}/${actor}`);
@@ -29,7 +27,7 @@ export async function runRound({ dist, seed, faults: wanted, sabotage, enough })
   try {
     copyBuild(dist, (machine.dist = join(machine.root, 'build')), sabotage);
     playModel(machine, sessions, randomFor('model'), count);
-    for (let index = 0; index < SESSIONS; index++) {
+    for (let index = 0; index < sessionCount; index++) {
       const name = `s${index}`;
       const id = await machine.startSession(name);
       sessions.push({ name, id, acknowledged: [], requests: [], replies: [], followed: [] });

@@ -13,7 +13,7 @@ test('news is told to one window, once, and stays marked until seen, whatever th
     return won.filter(Boolean).length;
   };
   expect(await claims('needs_input')).toBe(1);
-  await box.belay('allow', id);
+  await box.allow(id);
   expect(await claims('finished')).toBe(1);
   await box.killSupervisor();
   expect(await claims('finished')).toBe(0);

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { appendFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { CreateSession, StopSession } from '../../src/protocol/sessions';
+import { CreateSession } from '../../src/protocol/sessions';
 import { bridgeSpawns, linkOfSpawn, playBridge } from '../support/bridges';
 import { isRunning } from '../../dev/cleanup.mjs';
 import { boot, reboot, skipStartUpWait } from '../support/crashes';
@@ -11,8 +11,7 @@ import { PINNED_CLAUDE } from '../../dev/sandbox.mjs';
 import { view } from '../support/screen';
 import { until } from '../../dev/until.mjs';
 
-const startId = async (box, kind, ...more) =>
-  (await box.run(['new', '--kind', kind, '--trust', ...more])).stdout.trim();
+const startId = (box, kind, fields?) => box.create({ kind, trust: true, ...fields });
 const linked = (box, id, spawn) => box.waitFor(id, ({ link }) => link === linkOfSpawn(spawn));
 const addToLog = (box, line) => appendFileSync(bridgeSpawns(box).at(-1).log, `2026-01-05T10:00:00.000Z ${line}\n`);
 
@@ -56,7 +55,7 @@ describe('the real claude', () => {
   });
 
   test('with another API, says why Remote Control is off and stays usable as a terminal', async ({ box }) => {
-    const id = await startId(box, 'interactive', '--name=-dashed');
+    const id = (await box.run(['new', '--kind', 'interactive', '--trust', '--name=-dashed'])).stdout.trim();
     await box.waitFor(id, ({ error, status }) => status === 'idle' && error?.includes('ANTHROPIC_BASE_URL'));
     await (await view(box, id)).submit('still here');
     await box.hears('still here');
@@ -68,11 +67,11 @@ describe('the real claude', () => {
     const { ...scripted } = box.env;
     playBridge(box, { converse: 'something to recap' }, {});
     await box.configure({ serverRecap: true });
-    const server = await startId(box, 'server', '--permission-mode', 'plan');
+    const server = await startId(box, 'server', { permissionMode: 'plan' });
     await until(async () => (await box.said(server)).length === 2);
-    await box.belay('restart', server);
+    await box.restart(server);
     await linked(box, server, 2);
-    await linked(box, await startId(box, 'interactive', '--permission-mode', 'plan'), 3);
+    await linked(box, await startId(box, 'interactive', { permissionMode: 'plan' }), 3);
     const [, again, interactive] = bridgeSpawns(box).map(({ args }) =>
       args.flatMap((arg) => /^--[\w-]+/.exec(arg) ?? []),
     );
@@ -95,7 +94,7 @@ describe('the real claude', () => {
     await until(() => box.transcript(conversations[0].conversationId).includes('You said'));
     const contextAfterRestart = async () => {
       const before = box.model.requests.length;
-      await box.belay('restart', id);
+      await box.restart(id);
       return JSON.stringify((await until(() => box.model.requests[before])).messages);
     };
     expect(await contextAfterRestart()).not.toContain('heron');
@@ -130,7 +129,7 @@ describe('with the stand-in', () => {
     expect(await box.session(id)).toEqual(ready);
     expect(box.read(join(box.belayHome, 'belay.db'))).not.toContain('StandInBridge');
 
-    await box.belay('stop', id);
+    await box.stop(id);
     expect(await box.session(id)).toMatchObject({ status: 'exited', link: null, restartAt: null, error: null });
     expect(await box.belay('logs', id)).toContain('SIGINT received');
   });
@@ -186,11 +185,11 @@ describe('with the stand-in', () => {
   test('each refusal gets its next step', async ({ box }) => {
     for (const [index, [refuse, advice, retried]] of REFUSALS.entries()) {
       playBridge(box, { refuse, linger: refuse.includes('already served') });
-      const id = await box.create({ kind: 'server', trust: true, folder: box.makeFolder(`folder ${index}`) });
+      const id = await startId(box, 'server', { folder: box.makeFolder(`folder ${index}`) });
       const session = await box.waitFor(id, ({ status, live }) => status === 'error' && !live);
       expect(session.error, refuse).toContain(advice);
       expect(session.restartAt !== null, refuse).toBe(retried);
-      await box.call(StopSession, { id });
+      await box.stop(id);
     }
   });
 
@@ -218,9 +217,9 @@ describe('with the stand-in', () => {
     await (await view(box, interactive)).submit('before the reboot');
     await until(() => box.transcript(conversationId).includes('You said'));
     const server = await startId(box, 'server');
-    const stopped = await startId(box, 'server', box.makeFolder('other'));
+    const stopped = await startId(box, 'server', { folder: box.makeFolder('other') });
     for (const id of [server, stopped]) await box.waitFor(id, 'ready');
-    await box.belay('stop', stopped);
+    await box.stop(stopped);
     box.disconnect();
     await reboot(box);
     await boot(box, clock);

@@ -3,7 +3,7 @@ import { DECK } from '../chaos/faults.mjs';
 import { runRound } from '../chaos/round.mjs';
 
 const SLOW = { timeout: 400_000 };
-const oneOfEachFault = () => ({ dist: inject('dist'), seed: 'npm test', faults: DECK.length });
+const oneOfEachFault = () => ({ dist: inject('dist'), seed: 'npm test', faults: DECK.length, sessionCount: 4 });
 
 test('a short chaos run, with every kind of fault, breaks no rule', SLOW, async () => {
   const { violations, counts, evidence } = await runRound(oneOfEachFault());
@@ -17,6 +17,6 @@ test('the same run catches a Belay that resumes by sending its messages again', 
   // More faults would add nothing once a message has been repeated.
   const enough = (sessions) =>
     sessions.some(({ requests }) => requests.some((tasks) => new Set(tasks).size < tasks.length));
-  const { violations } = await runRound({ ...oneOfEachFault(), sabotage: 'repeat', enough });
+  const { violations } = await runRound({ ...oneOfEachFault(), sessionCount: 2, sabotage: 'repeat', enough });
   expect(violations.map(({ rule }) => rule)).toContain('message twice in a request');
 });

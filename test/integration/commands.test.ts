@@ -20,20 +20,20 @@ test('the model that is shown is the one that is asked, however it was chosen', 
 
   await box.turn(id, '/model sonnet');
   await box.turn(id, '/model no-such-model');
-  await box.belay('stop', id);
+  await box.stop(id);
   expect(await shown(id)).toBe('Sonnet');
-  await box.belay('resume', id);
+  await box.resume(id);
   expect(await asked(id)).toContain('sonnet');
 
   await box.turn(id, '/model opus');
   expect(await shown(id)).toBe('Opus');
   await client.call(SetModel, { id, model: 'haiku' });
-  await box.belay('restart', id);
+  await box.restart(id);
   expect(await asked(id)).toContain('haiku');
 
   // A session with no choice of its own gets the model of the conversation that it resumes.
   const { conversationId } = await box.session(id);
-  await box.belay('stop', id);
+  await box.stop(id);
   await box.belay('forget', id);
   const other = await box.belay('new', '--resume', conversationId);
   await client.call(GetContextUsage, { id: other });

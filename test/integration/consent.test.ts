@@ -70,7 +70,7 @@ test('bypassPermissions needs the setting at every spawn and switch, and one con
 
   box.model.script('go', bash('echo ran >> ran.txt'));
   const id = await box.belay(...bypass, '--yes');
-  await box.belay('restart', id);
+  await box.restart(id);
   await box.turn(id, 'go');
   const other = await box.create();
   const client = await box.connect();

@@ -34,7 +34,7 @@ test.for(MIGRATIONS.map((_, index) => index + 1))('a state folder of format %i o
   expect(await box.belay('events', stopped.id)).toContain('Stopped by the user.');
 
   expect(await box.waitFor(cutOff.id, 'crashed')).toMatchObject({ name: 'Cut off', heldBack: true, prompts: [] });
-  await box.belay('resume', cutOff.id);
+  await box.resume(cutOff.id);
   await until(() => JSON.stringify(box.model.requests).includes('and then this'));
   expect(JSON.stringify(box.model.requests)).toContain('- Bash: touch made.txt');
 });
@@ -60,7 +60,7 @@ test('a damaged file is set aside, and sessions are found again from their keepe
   box.model.script('ask', bash('touch made.txt'));
   const stopped = await box.start('ask');
   await box.waitFor(stopped, 'needs_input');
-  await box.belay('stop', stopped);
+  await box.stop(stopped);
   const live = await box.waitFor(await box.start('ask'), 'needs_input');
 
   const damages = [(bytes) => bytes.subarray(0, 5_000), (bytes) => bytes.fill(0xff, 4096), () => Buffer.alloc(0)];
@@ -74,7 +74,7 @@ test('a damaged file is set aside, and sessions are found again from their keepe
     expect(await box.session(stopped)).toMatchObject({ name: 'ask', status: 'exited', restartAt: null });
   }
   expect(readdirSync(box.belayHome).filter((name) => name.includes('damaged'))).toHaveLength(3);
-  await box.belay('allow', live.id);
+  await box.allow(live.id);
   await box.waitFor(live.id, 'idle');
   expect(readdirSync(box.project)).toEqual(['made.txt']);
 });
@@ -93,8 +93,8 @@ test("a session's events tell its story across supervisors", async ({ box }) => 
   const id = await box.start('hello');
   signal((await box.waitFor(id, 'idle')).pid, 'SIGKILL');
   await box.waitFor(id, 'crashed');
-  await box.belay('resume', id);
-  await box.belay('stop', id);
+  await box.resume(id);
+  await box.stop(id);
   await box.killSupervisor();
   const story = /^\d{4}-.*Z {2}Started claude.*ended by SIGKILL.*Started claude.*Stopped by the user/s;
   expect(await box.belay('events', id)).toMatch(story);

@@ -37,6 +37,7 @@ function buildFirstRelease(folder) {
 test("the first release's sessions go on under this build, and its command still works", async ({ box }) => {
   const [current, first] = [box.dist, buildFirstRelease(box.makeFolder('first release'))];
   box.dist = first;
+  await box.belay('status');
   for (const name of ['direct', 'terminal']) box.model.script(`make ${name}`, bash(`echo once >> ${name}.txt`));
   const direct = await box.start('make direct');
   await box.waitFor(direct, 'needs_input');

@@ -30,7 +30,7 @@ test('ended sessions are pruned by age and by size; live ones and unfinished wor
     ['old', 'recent', 'live', 'slow'].map((text) => box.start(text)),
   );
   for (const id of [old, recent, live]) await box.waitFor(id, 'idle');
-  for (const id of [old, recent]) await box.belay('stop', id);
+  for (const id of [old, recent]) await box.stop(id);
   await held.reached;
   await box.send(cutOff, 'queued');
   signal((await box.session(cutOff)).pid, 'SIGKILL');
@@ -56,10 +56,10 @@ test('ended sessions are pruned by age and by size; live ones and unfinished wor
 
   expect(await box.said(old)).toEqual(['user: old', 'assistant: You said: old']);
   expect(await box.belay('events', old)).toContain('pruned');
-  await box.belay('resume', old);
+  await box.resume(old);
   await box.turn(old, 'again');
   expect(JSON.stringify(box.model.requests.at(-1).messages)).toContain('You said: old');
-  await box.belay('resume', cutOff);
+  await box.resume(cutOff);
   await until(() => box.model.requests.some(({ messages }) => JSON.stringify(messages).includes('"queued')));
 });
 

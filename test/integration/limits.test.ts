@@ -66,8 +66,9 @@ test('of more than 100 sessions asked for, 100 start, and all are found again an
     (sessions) => sessions.every(({ keeperPid }) => keeperPid),
   );
   expect(found).toHaveLength(MAX_LIVE_SESSIONS);
-  await box.belay('stop', found[0].id);
+  await box.stop(found[0].id);
   await create();
+  box.disconnect();
   await box.belay('shutdown', '--all');
   expect((await box.json('ls')).filter(({ live }) => live)).toEqual([]);
 });
@@ -101,7 +102,7 @@ test('an open prompt survives a trim and a killed supervisor, and the gap is sho
   const frames = box.journal(id);
   const gaps = (await box.said(id)).flatMap((line) => /^notice: (\d+) frames? of output/.exec(line)?.[1] ?? []);
   expect(gaps.reduce((sum, count) => sum + Number(count), 0)).toBe(frames.at(-1).seq - frames.length);
-  await box.belay('allow', id);
+  await box.allow(id);
   await box.waitFor(id, 'idle');
   expect(box.read('made.txt')).toBe('once\n');
   expect((await box.said(id)).filter((line) => line.startsWith('user: '))).toEqual(['user: ask', 'user: queued']);

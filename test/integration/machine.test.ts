@@ -26,7 +26,7 @@ function script(box, name, body) {
 test('Doctor finds nothing on a sound machine, and names each fault that is planted', async ({ box }) => {
   const scripted = { ...box.env };
   playBridge(box);
-  await box.belay('new', '--kind', 'server', '--trust');
+  await box.create({ kind: 'server', trust: true });
   expect(await faults(box)).toEqual([]);
   expect(await box.belay('doctor')).toMatch(/ok +Claude Code: 2\.1\.358 at /);
 
@@ -84,9 +84,9 @@ test.for([false, true])(
     box.model.script('run', bash('echo $$ > tool.pid; exec sleep 600'));
     const id = await box.start('run');
     const { conversationId } = await box.waitFor(id, 'needs_input');
-    await box.belay('allow', id);
+    await box.allow(id);
     await box.pidIn('tool.pid');
-    for (const kind of ['server', 'terminal']) await box.belay('new', '--kind', kind, '--trust');
+    for (const kind of ['server', 'terminal']) await box.create({ kind, trust: true });
     const window = new SessionMirror(await box.connect({}));
     window.start();
     await until(() => window.sessions.size === 3);
@@ -107,7 +107,7 @@ test.for([false, true])(
 test('after the extension is uninstalled, nothing restarts until a window is back', async ({ box, clock }) => {
   await boot(box, clock);
   playBridge(box);
-  const id = await box.belay('new', '--kind', 'server', '--trust');
+  const id = await box.create({ kind: 'server', trust: true });
   await box.belay('extension-uninstalled');
   process.kill((await box.waitFor(id, 'ready')).pid, 'SIGKILL');
   expect(await box.waitFor(id, 'error')).toMatchObject({
@@ -117,7 +117,7 @@ test('after the extension is uninstalled, nothing restarts until a window is bac
   expect(bridgeSpawns(box)).toHaveLength(1);
 
   await box.configure({});
-  await box.belay('resume', id);
+  await box.resume(id);
   process.kill((await box.waitFor(id, 'ready')).pid, 'SIGKILL');
   await until(() => bridgeSpawns(box).length === 3);
 });
@@ -133,6 +133,7 @@ test("a state folder with someone else's logs is neither used nor removed", asyn
 test('a state folder and a home that are reached through links work, and uninstall too', async ({ box }) => {
   symlinkSync(box.makeFolder('real state'), box.belayHome);
   symlinkSync(box.home, join(box.root, 'linked home'));
+  await box.belay('status');
   const id = await box.start('hello');
   await box.waitFor(id, 'idle');
   expect((await box.run(['restart', id], { env: { HOME: join(box.root, 'linked home') } })).stderr).toBe('');

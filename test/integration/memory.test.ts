@@ -15,7 +15,7 @@ test("memory covers a session's tools; another claude in the folder is listed, a
   await box.waitFor(id, 'needs_input');
   const client = await box.connect();
   const before = await client.call(MeasureMemory, { ids: [id] });
-  await box.belay('allow', id);
+  await box.allow(id);
   await box.pidIn('hog.pid');
   expect((await client.call(MeasureMemory, { ids: [id] })) - before).toBeGreaterThan(300e6);
 

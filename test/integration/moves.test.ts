@@ -86,7 +86,7 @@ test('--interrupt moves at once, and ends with the link; Stop calls a move off',
 
   const moving = box.run(['move', stopped, '--to', 'terminal', '--trust']);
   await box.waitFor(stopped, ({ movingTo }) => movingTo);
-  await box.belay('stop', stopped);
+  await box.stop(stopped);
   expect(await moving).toMatchObject({ code: 1, stderr: expect.stringContaining('called off') });
   expect(await box.session(stopped)).toMatchObject({ kind: 'direct', status: 'exited' });
   expect(box.read('never.txt')).toBe('');
@@ -123,7 +123,7 @@ test("a Server Mode bridge's conversation says what to stop, and continues here 
     .conversations;
   await until(() => box.transcript(conversationId).includes('You said'));
   expect((await box.run(['new', '--resume', conversationId])).stderr).toMatch(new RegExp(`bridge ${bridge} .*Stop`));
-  await box.belay('stop', bridge);
+  await box.stop(bridge);
   await box.turn(await box.belay('new', '--resume', conversationId), 'at the desk');
   expect(box.heard()).toEqual(['from the phone', 'at the desk']);
 });
@@ -143,6 +143,6 @@ test('a move is refused where it would stop at the question of trust, or lose he
     moveError: expect.stringContaining('unfinished work'),
   });
   expect((await box.run(['move', id, '--to', 'terminal'])).stderr).toContain('unfinished work');
-  await box.belay('resume', id);
+  await box.resume(id);
   await until(() => toldModel(box, 'queued'));
 });

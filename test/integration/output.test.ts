@@ -24,7 +24,7 @@ test('a 3 MB tool input goes through its prompt whole', async ({ box }) => {
   const id = await box.start('write');
   const { prompts } = await box.waitFor(id, 'needs_input');
   expect(prompts[0].input.content === LARGE).toBe(true);
-  await box.belay('allow', id);
+  await box.allow(id);
   await until(() => box.read('large.txt') === LARGE);
 });
 
@@ -61,7 +61,7 @@ test('unknown messages, known ones in odd shapes and lines that are not JSON dis
     'assistant: You said: print noise',
   ]);
   expect(said.join('\n')).toContain('Warning: not JSON');
-  await box.belay('restart', id);
+  await box.restart(id);
   expect(await box.turn(id, 'again')).toMatchObject({ conversationId, error: null });
 });
 

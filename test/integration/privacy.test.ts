@@ -47,9 +47,9 @@ test('the state folder is private whatever the umask, and holds no credential', 
   mkdirSync(box.belayHome, { mode: 0o755 });
   box.env.ANTHROPIC_AUTH_TOKEN = `credential-${randomBytes(8).toString('hex')}`;
   const umask = process.umask(0);
-  const id = await box.start('hello').finally(() => process.umask(umask));
-  await box.waitFor(id, 'idle');
-  await box.belay('restart', id);
+  const id = await box.belay('new').finally(() => process.umask(umask));
+  await box.turn(id, 'hello');
+  await box.restart(id);
   await box.belay('shutdown');
 
   const paths = [box.belayHome, ...pathsUnder(box.belayHome)].filter((path) => !path.endsWith('.tmp'));
@@ -70,6 +70,7 @@ test('a BELAY_HOME that is shared, such as /tmp, is refused and keeps its mode',
 
 test('a BELAY_HOME too long for a socket gets its sockets in a private folder', async ({ box, onTestFinished }) => {
   box.env.BELAY_HOME = box.belayHome = join(box.root, 'é'.repeat(60));
+  await box.belay('status');
   const id = await box.start('hello');
   const sockets = dirname(claimOf(box).address);
   onTestFinished(() => rmSync(sockets, { recursive: true }));
@@ -98,7 +99,7 @@ test("claude gets the client's environment without an editor's or a parent's, an
   const id = (await box.run(['new'], { env })).stdout.trim();
   await box.send(id, 'look');
   const { keeperPid, runId } = await box.waitFor(id, 'needs_input');
-  await box.belay('allow', id);
+  await box.allow(id);
   await box.waitFor(id, 'idle');
 
   const lines = box.read('env.txt').split('\n');

@@ -25,7 +25,7 @@ const never = () => new Promise(() => {});
 async function rebootAndResume(box, before, damage = () => {}) {
   await reboot(box);
   damage();
-  await box.belay('resume', before.id);
+  await box.resume(before.id);
   return resumed(box, before);
 }
 
@@ -63,7 +63,7 @@ test.for(['first', 'later'])(
   'a %s message that only the journal has is quoted, with its call',
   async (which, { box }) => {
     box.model.script('deploy it', bash('echo once >> runs.txt'), never);
-    const id = await box.belay('new', ...ALLOW_BASH);
+    const id = await box.create({ args: ['--allowedTools=Bash'] });
     if (which === 'later') await box.turn(id, 'hello');
     await box.send(id, 'deploy it');
     await until(() => box.journal(id).some(({ data }) => data.includes('tool_result')));
@@ -130,7 +130,7 @@ test("claude's filler after our message is not taken for an answer", async ({ bo
   const first = await startStreaming(box, 'a story');
   box.model.script('where you left off.', never);
   await reboot(box);
-  await box.belay('resume', first.id);
+  await box.resume(first.id);
   await until(() => box.model.requests.length === 2);
   const second = await box.session(first.id);
   box.model.script('where you left off.', say('The end.'));
@@ -201,7 +201,7 @@ test.for(['empty', 'torn'])(
     await box.send(first.id, 'and a moral');
     await reboot(box);
     const transcript = box.transcript(first.conversationId);
-    await box.belay('resume', first.id);
+    await box.resume(first.id);
     const second = await box.session(first.id);
     await reboot(box);
     box.model.requests.length = 0;

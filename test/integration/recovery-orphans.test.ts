@@ -27,7 +27,10 @@ test('a claude that has lost its keeper is ended, also when nothing is to be res
   await box.waitFor(id, 'crashed');
 });
 
-test('one that cannot be ended is an orphan: every command refuses, until it can end it first', async ({ box }) => {
+test('one that cannot be ended is an orphan: every command refuses, until it can end it first', async ({
+  box,
+  clock,
+}) => {
   // Tests cannot make a process that outlasts SIGKILL, so the system is made to refuse the supervisor's signals.
   const immune = join(box.root, 'immune.json');
   writeFileSync(immune, '[]');
@@ -52,7 +55,8 @@ test('one that cannot be ended is an orphan: every command refuses, until it can
     expect(await box.run([verb, id])).toMatchObject({ code: 1, stderr: expect.stringContaining(`pid ${pid}`) });
     expect(await box.session(id)).toEqual(orphan);
   };
-  await Promise.all(sessions.map(refuse));
+  // Each attempt to end one takes 3 s.
+  await clock.runDuring(Promise.all(sessions.map(refuse)));
 
   writeFileSync(immune, '[]');
   for (const { id, pid, verb } of sessions) {

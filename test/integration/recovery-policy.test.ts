@@ -74,7 +74,7 @@ test('a turn cut off 71 hours ago is continued; one of 73 hours ago waits for Re
   await boot(box, clock);
   await resumed(box, recent);
   expect(await box.session(old.id)).toMatchObject({ heldBack: true, error: expect.stringContaining('72 hours') });
-  await box.belay('resume', old.id);
+  await box.resume(old.id);
   await resumed(box, old);
   expect(continuations(toldModel(box, 'old story'))).toBe(1);
 });
@@ -89,7 +89,7 @@ test('after three deaths in a row a session waits for Resume', async ({ box }) =
   const held = await heldBack(box, id);
   expect(held).toMatchObject({ status: 'crashed', restartAt: null, error: expect.stringContaining('3 times') });
   box.model.script('where you left off.', say('The end.'));
-  await box.belay('resume', id);
+  await box.resume(id);
   await resumed(box, held);
   expect((await box.said(id)).at(-1)).toBe('assistant: The end.');
 });
@@ -103,13 +103,13 @@ test('with automatic resume off, the work waits: Resume continues it, and Stop c
     expect(await heldBack(box, id)).toMatchObject({ restartAt: null, error: expect.stringContaining('is off') });
     expect((await box.json('show', id)).at(-1)).toMatchObject({ text: 'a moral', queued: true });
   }
-  await box.belay('resume', kept.id);
+  await box.resume(kept.id);
   await resumed(box, kept);
   expect(toldModel(box, 'good story')).toMatch(/was cut off.*a moral$/s);
 
-  await box.belay('stop', dropped.id);
+  await box.stop(dropped.id);
   expect((await box.said(dropped.id)).at(-1)).toMatch(/^notice: .*1 queued message:\na moral$/);
-  await box.belay('resume', dropped.id);
+  await box.resume(dropped.id);
   await box.turn(dropped.id, 'another');
   expect(toldModel(box, 'bad story')).toBe('bad story\nanother');
 });
@@ -135,7 +135,7 @@ test('a conversation that is open in another claude is refused, with its pid, un
 
   foreign.kill('SIGKILL');
   await until(() => !isRunning(foreign.pid));
-  await box.belay('resume', before.id);
+  await box.resume(before.id);
   await resumed(box, before);
   expect(continuations(toldModel(box, 'a story'))).toBe(1);
 });

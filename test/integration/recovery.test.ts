@@ -87,7 +87,7 @@ const STATES = {
     box.model.script('a long job', bash(command), () => new Promise(() => {}));
     const id = await box.start('a long job');
     const before = await box.waitFor(id, 'needs_input');
-    await box.belay('allow', id);
+    await box.allow(id);
     const toolPid = await box.pidIn('tool.pid');
     let ranAlongside = false;
     box.model.on('request', (body) => {
@@ -130,7 +130,7 @@ const STATES = {
     release();
     const before = await box.waitFor(id, 'needs_input');
     await box.send(id, 'absorbed one');
-    await box.belay('allow', id);
+    await box.allow(id);
     await held.reached;
     const check = async () => {
       await resumed(box, before);
@@ -147,7 +147,7 @@ const STATES = {
 
   async stopped(box) {
     const { id } = await startStreaming(box, 'a dull story');
-    await box.belay('stop', id);
+    await box.stop(id);
     const before = await box.session(id);
     return { before, check: async () => expect(await box.session(id)).toEqual(before) };
   },
@@ -201,7 +201,7 @@ test('a message and an answer that race with a death each count once', async ({ 
   const client = await box.connect();
   const message = { id: before.id, messageId: crypto.randomUUID(), text: 'a late word' };
   signal(before.pid, 'SIGSTOP');
-  await box.belay('allow', before.id);
+  await box.allow(before.id);
   await client.call(SendMessage, message);
   signal(before.pid, 'SIGKILL');
   signal(before.keeperPid, 'SIGKILL');

@@ -9,8 +9,8 @@ import { view } from '../support/screen';
 import { bash, pauseAt, say, typedText } from '../../dev/scripted-model.mjs';
 import { until } from '../../dev/until.mjs';
 
-async function startTerminal(box, ...more) {
-  const id = await box.belay('new', '--kind', 'terminal', '--trust', '--permission-mode', 'default', ...more);
+async function startTerminal(box, ...args) {
+  const id = await box.create({ kind: 'terminal', trust: true, permissionMode: 'default', args });
   await box.waitFor(id, 'idle');
   return { id, screen: await view(box, id) };
 }
@@ -145,7 +145,7 @@ test("the user's own hooks and --settings still apply, and Stop ends everything"
   const own = JSON.stringify(hooks('from-user-settings'));
   mkdirSync(join(box.home, '.claude'));
   writeFileSync(join(box.home, '.claude/settings.json'), own);
-  const { id, screen } = await startTerminal(box, '--', '--settings', JSON.stringify(hooks('from-argument')));
+  const { id, screen } = await startTerminal(box, '--settings', JSON.stringify(hooks('from-argument')));
   await until(() => ['from-user-settings', 'from-argument'].every((file) => existsSync(join(box.project, file))));
   expect(JSON.parse(box.read(join(box.home, '.claude/settings.json'))).hooks).toEqual(JSON.parse(own).hooks);
 
@@ -173,7 +173,10 @@ test('Ctrl-Z and the key of the agent view leave the session as it is, and Ctrl-
   for (const keys of ['\x1a', '\x1b[122;5u', '\x1b[27;5;122~', '\x1b[D']) screen.type(keys);
   await screen.submit('still here');
   expect(await screen.shows('You said: still here')).not.toMatch(/suspended|for agents/);
-  for (const keys of ['first', '\n']) screen.type(keys);
+  // Keys that arrive together would be taken for a paste.
+  screen.type('first');
+  await screen.shows('first');
+  screen.type('\n');
   await screen.submit('second');
   await box.hears('first\nsecond');
   expect((await box.waitFor(id, 'idle')).conversationId).toBe(conversationId);
@@ -208,7 +211,7 @@ test('with hooks turned off, a turn still shows, and can be interrupted', async 
 test('background tasks are listed for as long as they run', async ({ box }) => {
   const task = { run_in_background: true, description: 'Dev server' };
   box.model.script('serve', bash('sleep 600', task));
-  const { id, screen } = await startTerminal(box, '--', '--allowedTools', 'Bash');
+  const { id, screen } = await startTerminal(box, '--allowedTools', 'Bash');
   await screen.submit('serve');
   await box.waitFor(id, ({ status, backgroundTasks }) => status === 'idle' && backgroundTasks.join() === 'Dev server');
   await screen.submit('/tasks');
@@ -222,7 +225,7 @@ test('background tasks are listed for as long as they run', async ({ box }) => {
 test('a command left running by an interrupted turn keeps nothing working, and a move names it', async ({ box }) => {
   const held = pauseAt(1);
   box.model.script('serve', bash('sleep 600', { run_in_background: true }), say('never ending', held.before));
-  const { id, screen } = await startTerminal(box, '--', '--allowedTools', 'Bash');
+  const { id, screen } = await startTerminal(box, '--allowedTools', 'Bash');
   await screen.submit('serve');
   await held.reached;
   await box.waitFor(id, 'working');
@@ -241,7 +244,7 @@ test('a command left running by an interrupted turn keeps nothing working, and a
 
 test("a turn has finished only when the user's own Stop hook has, and is news once", async ({ box }) => {
   const hooks = { Stop: [{ hooks: [{ type: 'command', command: 'until [ -e go ]; do sleep 0.1; done' }] }] };
-  const { id, screen } = await startTerminal(box, '--', '--settings', JSON.stringify({ hooks }));
+  const { id, screen } = await startTerminal(box, '--settings', JSON.stringify({ hooks }));
   const client = await box.connect();
   await screen.submit('hello');
   await box.turnReported(id, 1);

@@ -69,7 +69,7 @@ test('an old copy goes when the last keeper that runs from it has', async ({ box
   await until(() => !copies(box).includes('2.0.0'));
   expect(copies(box)).toEqual(['1.0.0', '3.0.0']);
 
-  await box.belay('restart', id);
+  await box.restart(id);
   await box.configure({ keepDays: 30 });
   await until(() => copies(box).join() === '3.0.0');
 });
@@ -79,6 +79,7 @@ test('with the recorded Node gone, sessions start, crashes are mended and the re
   const nodePath = join(box.root, 'node');
   copyFileSync(process.execPath, nodePath);
   install({ home, bundles: box.dist, nodePath });
+  await box.belay('status');
   const first = await box.start('hello');
   const { pid, keeperPid } = await box.waitFor(first, 'idle');
   const window = await box.connect();

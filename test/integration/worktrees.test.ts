@@ -18,16 +18,16 @@ test('a prompt to edit a file names the live session that has edited it', async 
   const file = join(box.project, 'shared.txt');
   writeFileSync(file, 'start');
   symlinkSync(box.project, join(box.project, 'same'));
-  const [first, second] = [await box.belay('new', '--name', 'First'), await box.create()];
+  const [first, second] = [await box.create({ name: 'First' }), await box.create()];
   expect((await askToWrite(box, first, file)).alsoEditedBy).toBeUndefined();
   expect((await askToWrite(box, second, join(box.project, 'same/shared.txt'))).alsoEditedBy).toBeUndefined();
 
-  await box.belay('allow', first);
+  await box.allow(first);
   await box.waitFor(second, ({ prompts }) => prompts[0].alsoEditedBy?.join() === 'First');
-  await box.belay('restart', first);
+  await box.restart(first);
   await box.killSupervisor();
   expect(await box.belay('ls')).toContain('(also edited by "First")');
-  await box.belay('stop', first);
+  await box.stop(first);
   expect((await box.session(second)).prompts[0].alsoEditedBy).toBeUndefined();
 });
 
@@ -35,22 +35,22 @@ test('sessions in worktrees do not collide; Resume returns there, and Forget del
   expect((await box.run(['new', '--worktree'])).stderr).toContain('a repository with a commit');
   const git = makeRepository(box);
   const sessions = [];
-  for (let count = 0; count < 5; count++) sessions.push(await box.session(await box.belay('new', '--worktree')));
+  for (let count = 0; count < 5; count++) sessions.push(await box.session(await box.create({ worktree: true })));
   const [dirty, gone, clean, ignored, committed] = sessions;
   expect(dirty.folder).toBe(box.project);
   for (const { id, cwd } of [dirty, gone]) {
     expect((await askToWrite(box, id, join(cwd, 'same.txt'))).alsoEditedBy).toBeUndefined();
-    await box.belay('allow', id);
+    await box.allow(id);
     await box.waitFor(id, 'idle');
     expect(box.read(join(cwd, 'same.txt'))).toBe(id);
   }
   expect(git('status', '--porcelain')).toBe('');
 
-  await box.belay('restart', dirty.id);
+  await box.restart(dirty.id);
   box.model.script('where', bash('pwd'));
   await box.turn(dirty.id, 'where');
   expect(await box.said(dirty.id)).toContain(`tool: Bash: pwd\n${dirty.cwd}`);
-  await box.belay('stop', gone.id);
+  await box.stop(gone.id);
   rmSync(gone.cwd, { recursive: true });
   expect((await box.run(['resume', gone.id])).stderr).toContain(`The worktree ${gone.cwd} is gone`);
 

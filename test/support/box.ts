@@ -3,15 +3,24 @@ import { spawn } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Client, isOutage } from '../../src/client/client';
+import { install } from '../../src/client/install';
 import type { Link } from '../../src/ipc/link';
 import { connect } from '../../src/ipc/sockets';
+import { fork } from '../../src/system/fork';
 import { liveClaim } from '../../src/system/state/generations';
 import { Home } from '../../src/system/state/home';
 import { listSegments } from '../../src/system/state/run-files';
 import { WatchConversation } from '../../src/protocol/conversation';
 import { SendMessage } from '../../src/protocol/direct';
 import { parseFrames } from '../../src/protocol/frames';
-import { CreateSession, WatchSessions } from '../../src/protocol/sessions';
+import {
+  AnswerPrompt,
+  CreateSession,
+  RestartSession,
+  ResumeSession,
+  StopSession,
+  WatchSessions,
+} from '../../src/protocol/sessions';
 import { Hello, type SupervisorInfo } from '../../src/protocol/supervisor';
 import { isRunning } from '../../dev/cleanup.mjs';
 import { Sandbox } from '../../dev/sandbox.mjs';
@@ -21,31 +30,51 @@ import { until } from '../../dev/until.mjs';
 /** A visit fails when this many supervisors in a row go away under it. */
 const VISIT_ATTEMPTS = 8;
 
+async function linkToSupervisor(home: Home) {
+  const claim = await liveClaim(home);
+  return claim && connect(claim.address, home.token(), 'the supervisor').catch(() => undefined);
+}
+
 export class Box extends Sandbox {
   private readonly clients: Client[] = [];
   private lastSaid = { state: '', lines: [] };
 
   /**
-   * Does what a `belay` command would, without the 0.1 s of starting one. Like a command, it lends the sandbox's
-   * environment and is gone afterwards. A missing supervisor is started by the real command, in that environment.
+   * Does what a `belay` command would, without the 0.1 s of starting one. Like a command, it starts a supervisor if
+   * there is none, lends it the sandbox's environment, and is gone afterwards.
    */
   private async visit<Result>(work: (link: Link, supervisor: SupervisorInfo) => Result): Promise<Awaited<Result>> {
     const home = new Home(this.belayHome);
     for (let attempt = 1; attempt <= VISIT_ATTEMPTS; attempt++) {
-      if (attempt > 1 || !(await liveClaim(home))) await this.belay('status');
-      const claim = await liveClaim(home);
-      if (!claim) continue;
-      let link: Link | undefined;
+      const link = await ((await liveClaim(home)) ? linkToSupervisor(home) : this.startSupervisor(home));
       try {
-        link = await connect(claim.address, home.token(), 'the supervisor');
-        return await work(link, await link.call(Hello, { environment: this.env }));
+        if (link) return await work(link, await link.call(Hello, { environment: this.env }));
       } catch (error) {
         if (!isOutage(error)) throw error;
       } finally {
         link?.close();
       }
+      // The real command knows what to do about a supervisor that is starting, hung or failing.
+      await this.belay('status');
     }
     throw new Error(`No supervisor stayed up. Its log:\n${this.read(home.supervisorLog)}`);
+  }
+
+  /** Gives a link to it, or undefined if it ended first. */
+  private startSupervisor(home: Home) {
+    const { folder } = install({ home, bundles: this.dist });
+    // `fork` passes on parts of this process's environment, which must be the sandbox's and not the test runner's.
+    const runners = process.env;
+    process.env = this.env;
+    try {
+      const child = fork(home, join(folder, 'supervisor.js'));
+      return until(
+        () => linkToSupervisor(home),
+        (link) => link || !isRunning(child.pid),
+      );
+    } finally {
+      process.env = runners;
+    }
   }
 
   /** Sends one request of the protocol, and sends it again if the supervisor goes away first. */
@@ -82,8 +111,29 @@ export class Box extends Sandbox {
   /** Starts a session in the project, by default a Direct Session, and gives its id once it is past `starting`. */
   async create(fields = {}) {
     const { id } = await this.call(CreateSession, { folder: this.project, kind: 'direct', ...fields });
-    await this.waitFor(id, ({ status }) => status !== 'starting');
-    return id;
+    return (await this.started(id)).id;
+  }
+
+  resume(id) {
+    return this.call(ResumeSession, { id }).then(() => this.started(id));
+  }
+
+  restart(id) {
+    return this.call(RestartSession, { id }).then(() => this.started(id));
+  }
+
+  private started(id) {
+    return this.waitFor(id, ({ status }) => status !== 'starting');
+  }
+
+  stop(id) {
+    return this.call(StopSession, { id });
+  }
+
+  /** Allows the session's first open prompt. */
+  async allow(id) {
+    const [prompt] = (await this.session(id)).prompts;
+    await this.call(AnswerPrompt, { id, promptId: prompt.id, answer: { behavior: 'allow' } });
   }
 
   async send(id, text) {
@@ -92,7 +142,8 @@ export class Box extends Sandbox {
 
   /** Starts a Direct Session, with any options of `belay new`, and sends it a first message. */
   async start(text, ...options) {
-    const id = await (options.length > 0 ? this.belay('new', ...options) : this.create());
+    const onlyForClaude = options.length === 0 || options[0] === '--';
+    const id = await (onlyForClaude ? this.create({ args: options.slice(1) }) : this.belay('new', ...options));
     await this.send(id, text);
     return id;
   }
