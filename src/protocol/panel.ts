@@ -98,9 +98,10 @@ export interface ProposalPreview {
   warnings: string[];
 }
 
-const PromptRef = z.extend(SessionRef, { promptId: z.string() });
+const ProposalRef = z.extend(SessionRef, { promptId: z.string() });
+export type ProposalRef = z.infer<typeof ProposalRef>;
 
-export const PreviewProposal = request('panel/proposal', PromptRef).returns<ProposalPreview>();
+export const PreviewProposal = request('panel/proposal', ProposalRef).returns<ProposalPreview>();
 
 /** Opens the proposal in the diff editor, where the user can change it. */
-export const OpenProposal = request('panel/openProposal', PromptRef).returns();
+export const OpenProposal = request('panel/openProposal', ProposalRef).returns();

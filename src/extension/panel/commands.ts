@@ -3,6 +3,7 @@ import type { Client } from '../../client/client';
 import type { SessionMirror } from '../../client/mirror';
 import { BelayError } from '../../protocol/errors';
 import type { SessionView } from '../../protocol/session';
+import { idOf, type Target } from '../sessions/target';
 import { command } from '../workbench/messages';
 import { showChanges } from './changes';
 import type { Documents } from './documents';
@@ -11,17 +12,12 @@ import { forkSession, resumePast } from './history';
 import type { Panels } from './panels';
 import { addExcerpts, offerProblems, selectedExcerpts, type Excerpt } from './selection';
 
-/** An id from a page, or a node of the tree. The palette and a tab's title bar name no session. */
-type Target = string | { session?: SessionView; folder?: string } | undefined;
-
 export function registerPanelCommands(
   client: Client,
   mirror: SessionMirror,
   panels: Panels,
   documents: Documents,
 ): vscode.Disposable[] {
-  const idOf = (target: Target): string | undefined => (typeof target === 'string' ? target : target?.session?.id);
-
   const onSession = (name: string, act: (session: SessionView) => unknown): vscode.Disposable =>
     command(name, (target: Target) => {
       const id = idOf(target) ?? panels.lastUsed?.id;

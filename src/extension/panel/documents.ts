@@ -19,9 +19,4 @@ export class Documents {
     this.texts.set(query, read);
     return vscode.Uri.file(path).with({ scheme: SCHEME, query });
   }
-
-  async show(title: string, text: string, viewColumn: vscode.ViewColumn): Promise<void> {
-    const uri = this.add(title, () => text);
-    await vscode.window.showTextDocument(uri, { viewColumn });
-  }
 }

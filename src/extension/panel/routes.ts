@@ -52,7 +52,10 @@ export function createRoutes(
     route(page.PreviewProposal, (ref) => proposals.preview(ref)),
     route(page.OpenProposal, (ref, panel) => proposals.open(ref, columnBeside(panel))),
     route(page.OpenFile, ({ id, ...place }, panel) => openFile(mirror.get(id).cwd, place, columnBeside(panel))),
-    route(page.OpenText, ({ title, text }, panel) => documents.show(title, text, columnBeside(panel))),
+    route(page.OpenText, async ({ title, text }, panel) => {
+      const uri = documents.add(title, () => text);
+      await vscode.window.showTextDocument(uri, { viewColumn: columnBeside(panel) });
+    }),
     route(page.CopyText, ({ text }) => vscode.env.clipboard.writeText(text)),
     route(page.OfferRewind, ({ id, messageId }) => offerRewind(client, mirror.get(id), messageId)),
     route(page.PickModel, ({ id, current }) => pickModel(client, id, current)),

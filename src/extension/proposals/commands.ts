@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { BelayError } from '../../protocol/errors';
+import type { ProposalRef } from '../../protocol/panel';
 import { command, confirm } from '../workbench/messages';
-import { parseProposalUri, PROPOSAL_SCHEME, type ProposalRef } from './files';
+import { parseProposalUri, PROPOSAL_SCHEME } from './files';
 import type { Proposals } from './proposals';
 
 export function registerProposalCommands(proposals: Proposals): vscode.Disposable[] {

@@ -1,21 +1,18 @@
 import * as vscode from 'vscode';
+import type { ProposalRef } from '../../protocol/panel';
 
 export const PROPOSAL_SCHEME = 'belay-proposal';
 
-export interface ProposalRef {
-  id: string;
-  promptId: string;
-}
-
-export type Side = 'before' | 'after';
+type Side = 'before' | 'after';
+export type SideRef = ProposalRef & { side: Side };
 
 /** Ends in the real file's path, so that the editor picks its language. */
 export function proposalUri({ id, promptId }: ProposalRef, side: Side, file: string): vscode.Uri {
   return vscode.Uri.file(file).with({ scheme: PROPOSAL_SCHEME, query: JSON.stringify({ id, promptId, side }) });
 }
 
-export function parseProposalUri(uri: vscode.Uri): ProposalRef & { side: Side } {
-  return JSON.parse(uri.query) as ProposalRef & { side: Side };
+export function parseProposalUri(uri: vscode.Uri): SideRef {
+  return JSON.parse(uri.query) as SideRef;
 }
 
 export interface FileContent {
@@ -24,26 +21,23 @@ export interface FileContent {
 }
 
 interface Contents {
-  read(ref: ProposalRef, side: Side): Promise<FileContent>;
+  read(ref: SideRef): Promise<FileContent>;
   write(ref: ProposalRef, text: string): Promise<void>;
 }
 
 /** The two sides of each proposal as files, since VS Code lets the user edit only what a file system provides. */
 export function registerProposalFiles(contents: Contents, onDidChange: vscode.Event<vscode.Uri[]>): vscode.Disposable {
-  const read = (uri: vscode.Uri): Promise<FileContent> => {
-    const { side, ...ref } = parseProposalUri(uri);
-    return contents.read(ref, side);
-  };
   const refuse = (uri: vscode.Uri): never => {
     throw vscode.FileSystemError.NoPermissions(uri);
   };
   const provider: vscode.FileSystemProvider = {
     async stat(uri) {
-      const { text, changedAt } = await read(uri);
-      const permissions = parseProposalUri(uri).side === 'before' ? vscode.FilePermission.Readonly : undefined;
+      const ref = parseProposalUri(uri);
+      const { text, changedAt } = await contents.read(ref);
+      const permissions = ref.side === 'before' ? vscode.FilePermission.Readonly : undefined;
       return { type: vscode.FileType.File, ctime: 0, mtime: changedAt, size: Buffer.byteLength(text), permissions };
     },
-    readFile: async (uri) => Buffer.from((await read(uri)).text),
+    readFile: async (uri) => Buffer.from((await contents.read(parseProposalUri(uri))).text),
     writeFile: (uri, bytes) => contents.write(parseProposalUri(uri), Buffer.from(bytes).toString()),
     onDidChangeFile: (listener) =>
       onDidChange((uris) => void listener(uris.map((uri) => ({ type: vscode.FileChangeType.Changed, uri })))),

@@ -5,7 +5,7 @@ import type { Client } from '../../client/client';
 import type { SessionMirror } from '../../client/mirror';
 import { Emitter, nextEvent, type Disposable } from '../../common/emitter';
 import { BelayError, hasCode } from '../../protocol/errors';
-import type { ProposalPreview } from '../../protocol/panel';
+import type { ProposalPreview, ProposalRef } from '../../protocol/panel';
 import type { ParamsOf } from '../../protocol/request';
 import type { Prompt, ToolInput } from '../../protocol/session';
 import { AnswerPrompt } from '../../protocol/sessions';
@@ -17,8 +17,7 @@ import {
   proposalUri,
   registerProposalFiles,
   type FileContent,
-  type ProposalRef,
-  type Side,
+  type SideRef,
 } from './files';
 import { inputFor, proposedFileOf, proposedText, withLf } from './proposed-text';
 
@@ -53,7 +52,7 @@ export class Proposals {
     const tidy = (): void => void (tidied = tidied.then(() => this.closeAnswered()).catch(console.error));
     this.subscriptions = [
       registerProposalFiles(
-        { read: (ref, side) => this.read(ref, side), write: (ref, text) => this.save(ref, text) },
+        { read: (ref) => this.read(ref), write: (ref, text) => this.save(ref, text) },
         this.filesChanged.on,
       ),
       vscode.workspace.onDidChangeTextDocument(({ document: { uri } }) => {
@@ -90,7 +89,7 @@ export class Proposals {
     await this.client.deliver(AnswerPrompt, { ...ref, answer });
   }
 
-  private async read(ref: ProposalRef, side: Side): Promise<FileContent> {
+  private async read({ side, ...ref }: SideRef): Promise<FileContent> {
     // VS Code restores a diff editor before the supervisor has said which prompts are open.
     this.mirror.start();
     if (this.mirror.state.is === 'connecting') await nextEvent(this.mirror.onChange);

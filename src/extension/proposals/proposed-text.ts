@@ -10,7 +10,7 @@ export function proposedFileOf({ tool, input }: Call): string | undefined {
 
 /** The file after the call, with the line endings that it has now. Null when the edit does not fit the file. */
 export function proposedText({ tool, input }: Call, before: string | null): string | null {
-  if (tool === 'Write') return written(String(input.content), before);
+  if (tool === 'Write') return textAfterWrite(String(input.content), before);
   const text = withLf(before ?? '');
   const [from, to] = withQuotesOf(text, withLf(String(input.old_string)), withLf(String(input.new_string)));
   if (from === '') return text.trim() === '' ? to : null;
@@ -43,7 +43,7 @@ function withQuotesOf(text: string, from: string, to: string): [from: string, to
 }
 
 /** Write would replace a file's line endings with the model's. They stay, unless changing them is all that it does. */
-function written(content: string, before: string | null): string {
+function textAfterWrite(content: string, before: string | null): string {
   if (!before?.includes('\n') || withLf(content) === withLf(before)) return content;
   return withEndingsOf(before, withLf(content));
 }

@@ -78,8 +78,8 @@ export function registerMoveCommands(
         moving++;
         moved(client, session.id, 'interactive').catch(ignoreCancelled).catch(showError);
       }
-      const news = `${plural(moving, 'session')} will be in the Claude app, each when its turn ends. You can close this window.`;
-      if (moving > 0) inform(news);
+      const message = `${plural(moving, 'session')} will be in the Claude app, each when its turn ends. You can close this window.`;
+      if (moving > 0) inform(message);
     }),
 
     rowCommand('belay.continueConversationHere', async (node: Extract<Node, { is: 'conversation' }>) => {

@@ -5,7 +5,7 @@ import * as vscode from 'vscode';
 import type { Client } from '../../client/client';
 import type { SessionMirror } from '../../client/mirror';
 import { MODE_LABELS } from '../../common/labels';
-import { type Kind, type PermissionMode, type SessionView } from '../../protocol/session';
+import type { Kind, PermissionMode, SessionView } from '../../protocol/session';
 import { isWithin, realPath } from '../../system/paths';
 import { allowedModes } from '../settings/settings';
 import { modeOf, type ProjectNode } from '../tree/rows';
@@ -69,11 +69,12 @@ export function registerRunCommands(
     const place = inWorktree ? `a new worktree of ${basename(folder)}` : basename(folder);
     const where = `Where do you want to work on ${place}?`;
     const kind = await choose<Kind | 'worktree'>(memory, 'lastKind', [...kinds, ...offer], where);
-    if (kind?.value === 'worktree') return run(vscode.Uri.file(folder), true);
-    const bridge = kind?.value === 'server' ? await bridgeOf(mirror, folder) : undefined;
+    if (!kind) return;
+    if (kind.value === 'worktree') return run(vscode.Uri.file(folder), true);
+    const bridge = kind.value === 'server' ? await bridgeOf(mirror, folder) : undefined;
     if (bridge?.live && bridge.status !== 'orphan') return explainRunningBridge(bridge);
-    const mode = kind && (await choose(memory, 'lastMode', modeChoices(), 'What may Claude do without asking?'));
-    if (!kind || !mode) return;
+    const mode = await choose(memory, 'lastMode', modeChoices(), 'What may Claude do without asking?');
+    if (!mode) return;
     const request = { folder, kind: kind.value, permissionMode: mode.value, worktree: inWorktree };
     const session = await startSession(client, views, request);
     if (!session) return;
@@ -88,8 +89,8 @@ export function registerRunCommands(
 
 /** A folder has only one bridge, and a running bridge cannot change its permission mode. */
 async function explainRunningBridge(bridge: SessionView): Promise<void> {
-  const news = `The bridge “${bridge.name}” serves this folder already (${modeOf(bridge)}). For another mode, stop it first.`;
-  void vscode.window.showInformationMessage(withoutLinks(news), 'Close');
+  const message = `The bridge “${bridge.name}” serves this folder already (${modeOf(bridge)}). For another mode, stop it first.`;
+  void vscode.window.showInformationMessage(withoutLinks(message), 'Close');
   await vscode.commands.executeCommand('belay.sessions.focus');
 }
 

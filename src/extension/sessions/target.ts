@@ -10,8 +10,12 @@ import { describeSession } from '../tree/rows';
 import { command, inform, withoutIcons } from '../workbench/messages';
 import { APPLIES, type SessionCommand } from './applies';
 
-/** A command gets an id from a panel, a node from the tree, and nothing from the palette. */
-type Target = string | { session?: SessionView } | undefined;
+/** A command gets an id from a panel, a node from the tree, and nothing from the palette or a tab's title bar. */
+export type Target = string | { session?: SessionView; folder?: string } | undefined;
+
+export function idOf(target: Target): string | undefined {
+  return typeof target === 'string' ? target : target?.session?.id;
+}
 
 /** Registers a command that acts on one session. From the palette it asks which, of those that it applies to. */
 export function sessionCommand(
@@ -21,7 +25,7 @@ export function sessionCommand(
 ): vscode.Disposable {
   const applies = (session: SessionView): boolean => APPLIES[name](session, startsWithFolder(session));
   return command(`belay.${name}`, async (target: Target) => {
-    const wanted = typeof target === 'string' ? target : target?.session?.id;
+    const wanted = idOf(target);
     const sessions = await mirror.list();
     const session =
       wanted === undefined ? await pick(sessions.filter(applies)) : sessions.find((other) => other.id === wanted);

@@ -6,10 +6,10 @@ import { realPath } from '../../system/paths';
 import { openSetting } from '../workbench/messages';
 import { isValid, SETTING_NAMES, valueOf, type SettingName, type SettingValue } from './values';
 
-const written = (name: SettingName): unknown => vscode.workspace.getConfiguration('belay').get(name);
+const rawValueOf = (name: SettingName): unknown => vscode.workspace.getConfiguration('belay').get(name);
 
 export function readSetting<Name extends SettingName>(name: Name): SettingValue<Name> {
-  return valueOf(name, written(name));
+  return valueOf(name, rawValueOf(name));
 }
 
 export function changeSetting<Name extends SettingName>(name: Name, value: SettingValue<Name>): Thenable<void> {
@@ -20,7 +20,7 @@ export function changeSetting<Name extends SettingName>(name: Name, value: Setti
 export function warnOfInvalidSettings(change?: vscode.ConfigurationChangeEvent): void {
   for (const name of SETTING_NAMES) {
     const key = `belay.${name}`;
-    if (change?.affectsConfiguration(key) === false || isValid(name, written(name))) continue;
+    if (change?.affectsConfiguration(key) === false || isValid(name, rawValueOf(name))) continue;
     void vscode.window
       .showWarningMessage(`The setting ${key} is not valid, so Belay uses its default.`, 'Open Setting')
       .then((choice) => choice && openSetting(key));

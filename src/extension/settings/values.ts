@@ -32,11 +32,11 @@ export type SettingName = keyof typeof SCHEMAS;
 export type SettingValue<Name extends SettingName> = z.output<(typeof SCHEMAS)[Name]>;
 export const SETTING_NAMES = Object.keys(SCHEMAS) as SettingName[];
 
-export function isValid(name: SettingName, written: unknown): boolean {
-  return SCHEMAS[name].safeParse(written).success;
+export function isValid(name: SettingName, raw: unknown): boolean {
+  return SCHEMAS[name].safeParse(raw).success;
 }
 
-/** What was written, or the default when that is not valid. */
-export function valueOf<Name extends SettingName>(name: Name, written: unknown): SettingValue<Name> {
-  return SCHEMAS[name].parse(isValid(name, written) ? written : undefined) as SettingValue<Name>;
+/** The value from settings.json, or the default when that is not valid. */
+export function valueOf<Name extends SettingName>(name: Name, raw: unknown): SettingValue<Name> {
+  return SCHEMAS[name].parse(isValid(name, raw) ? raw : undefined) as SettingValue<Name>;
 }
