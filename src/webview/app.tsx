@@ -14,7 +14,9 @@ export function App(): VNode {
     <main onDragOver={claimFiles} onDragEnter={claimFiles} onDrop={dropFiles}>
       {session ? <Conversation session={session} /> : <div class="conversation" />}
       <div class="column dock">
-        <Banners facts={now} />
+        <div class="banners" aria-live="polite">
+          <Banners facts={now} />
+        </div>
         {(session?.kind ?? 'direct') === 'direct' && <Composer session={session} trusted={now.trusted} />}
       </div>
       <div class="for-screen-readers" role="status">

@@ -19,15 +19,9 @@ export function Banners({ facts: { session, link, linkError, trusted } }: { fact
   const unreadable = useSelected(conversation, ({ error }) => error);
   const tasks = useSelected(details, ({ backgroundTasks }) => backgroundTasks);
   // Every other banner would be out of date, and its buttons would not work.
-  if (useStore(disconnected)) {
-    return (
-      <div class="banners" aria-live="polite">
-        <Banner icon="warning" text={DISCONNECTED} />
-      </div>
-    );
-  }
+  if (useStore(disconnected)) return <Banner icon="warning" text={DISCONNECTED} />;
   return (
-    <div class="banners" aria-live="polite">
+    <>
       {link === 'reconnecting' && <Banner icon="loading" text="Reconnecting… Claude keeps running." />}
       {link === 'failed' && (
         <Banner icon="error" text={linkError}>
@@ -54,7 +48,7 @@ export function Banners({ facts: { session, link, linkError, trusted } }: { fact
           <IconButton icon="close" label="Dismiss error" onClick={() => failure.set(null)} />
         </Banner>
       )}
-    </div>
+    </>
   );
 }
 
@@ -76,14 +70,14 @@ function SessionBanner({ session }: { session: SessionView }): VNode | null {
   );
 }
 
-function situationOf({ kind, status, live, error, exitCode, ...plans }: SessionView): string | undefined {
-  if (plans.restartAt !== null)
-    return `Belay resumes this session at ${new Date(plans.restartAt).toLocaleTimeString()}.`;
-  if (plans.heldBack) return 'Claude was cut off in the middle of a turn. Resume continues it.';
+function situationOf(session: SessionView): string | undefined {
+  const { kind, status, live, error, exitCode, restartAt, heldBack, wakesOnMessage } = session;
+  if (restartAt !== null) return `Belay resumes this session at ${new Date(restartAt).toLocaleTimeString()}.`;
+  if (heldBack) return 'Claude was cut off in the middle of a turn. Resume continues it.';
   if (error) return undefined;
   if (status === 'orphan') return 'Claude is still running, but Belay can no longer reach it.';
   if (live) return kind === 'direct' ? undefined : 'This conversation continues in a terminal.';
-  if (plans.wakesOnMessage) return undefined;
+  if (wakesOnMessage) return undefined;
   if (status === 'exited') return 'This session is stopped.';
   return `Claude ended unexpectedly${exitCode === null ? '' : `, with exit code ${exitCode}`}.`;
 }
@@ -91,7 +85,7 @@ function situationOf({ kind, status, live, error, exitCode, ...plans }: SessionV
 function Banner({ icon, text, children }: { icon: string; text?: string; children?: ComponentChildren }): VNode {
   return (
     <div class="banner">
-      <Icon name={icon} spin={icon === 'loading'} />
+      <Icon name={icon} />
       <span class="text">{text}</span>
       {children}
     </div>

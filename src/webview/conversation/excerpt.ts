@@ -1,13 +1,14 @@
-import { indexesOf, type Sought } from './search';
+import type { Found } from '../state/view';
+import { indexesOf } from './search';
 
 const FOLDED = { lines: 12, length: 1_500 };
 /** As much as lays out without a stall. An editor shows the rest. */
 const UNFOLDED = { lines: 1_000, length: 50_000 };
 
 /** What is shown of a text: its start, or the part with Find's current match. */
-export function excerptOf(whole: string, unfolded: boolean, sought?: Sought): { text: string; isPartial: boolean } {
+export function excerptOf(whole: string, unfolded: boolean, found?: Found): { text: string; isPartial: boolean } {
   const all = whole.trimEnd();
-  const match = sought && indexesOf(all, sought.query)[sought.nth];
+  const match = found && indexesOf(all, found.query)[found.nth];
   const limit = unfolded || match !== undefined ? UNFOLDED : FOLDED;
   const from = (start: number): string => {
     const slice = all.slice(start, start + limit.length);

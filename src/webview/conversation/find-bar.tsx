@@ -4,7 +4,7 @@ import { hostEvents } from '../host';
 import { conversation, loadOlder } from '../state/conversation';
 import { attempt } from '../state/session';
 import { useEvent, useSelected, useStore } from '../state/store';
-import { focusMessageBox, found, setUnfolded } from '../state/view';
+import { currentMatch, focusMessageBox, setUnfolded } from '../state/view';
 import { IconButton } from '../ui/controls';
 import { isComposing } from '../ui/text';
 import type { Row } from './rows';
@@ -16,7 +16,7 @@ export function FindBar({ rows }: { rows: Row[] }): VNode | null {
   useEvent(hostEvents.on, ({ type }) => type === 'find' && setOpened((count) => count + 1));
   const close = (): void => {
     setOpened(0);
-    found.set(null);
+    currentMatch.set(null);
     focusMessageBox.fire();
   };
   return opened > 0 ? <OpenFindBar rows={rows} opened={opened} onClose={close} /> : null;
@@ -28,14 +28,14 @@ function OpenFindBar({ rows, opened, onClose }: { rows: Row[]; opened: number; o
   /** A step back is waiting for an earlier page that has a match. */
   const [searchingOlder, setSearchingOlder] = useState(false);
   const older = useSelected(conversation, (now) => now.older);
-  const current = useStore(found);
+  const current = useStore(currentMatch);
   const matches = useMatches(rows, query);
   const position = matches.findIndex(({ row, nth }) => row.key === current?.key && nth === current.nth);
 
   const goTo = (index: number): void => {
     const match = matches.at(index % matches.length);
     if (match) setUnfolded([...match.row.parents, match.row.item.id], true);
-    found.set(match ? { query, key: match.row.key, nth: match.nth } : null);
+    currentMatch.set(match ? { query, key: match.row.key, nth: match.nth } : null);
   };
   const back = (): void => {
     const needsOlder = position <= 0 && older !== null && query !== '';

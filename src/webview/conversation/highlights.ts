@@ -1,12 +1,12 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { useStore } from '../state/store';
-import { found, type Found } from '../state/view';
+import { currentMatch, type Found } from '../state/view';
 import { indexesOf } from './search';
 import type { Viewport } from './viewport';
 
 /** Scrolls to Find's current match, and marks the matches in its row without touching the row's elements. */
 export function useHighlights(viewport: Viewport): void {
-  const match = useStore(found);
+  const match = useStore(currentMatch);
   const revealed = useRef<Found>(null);
   useLayoutEffect(() => {
     if (match) viewport.reveal(match.key);

@@ -5,9 +5,9 @@ import { KIB, MIB } from '../../protocol/limits';
 import { OpenText } from '../../protocol/panel';
 import { call } from '../host';
 import { attempt } from '../state/session';
-import { Button, CopyButton, withFileLinks } from '../ui/controls';
+import type { Found } from '../state/view';
+import { Button, HoverActions, withFileLinks } from '../ui/controls';
 import { excerptOf } from './excerpt';
-import type { Sought } from './search';
 
 interface Props {
   text: string;
@@ -15,13 +15,13 @@ interface Props {
   title: string;
   look?: 'code' | 'prose';
   mask?: (text: string) => string;
-  sought?: Sought;
+  found?: Found;
 }
 
 /** Plain text of any length: its start, more on request, and all of it in an editor. */
-export function Output({ text, title, look = 'code', mask, sought }: Props): VNode {
+export function Output({ text, title, look = 'code', mask, found }: Props): VNode {
   const [unfolded, setUnfolded] = useState(false);
-  const excerpt = useMemo(() => excerptOf(text, unfolded, sought), [text, unfolded, sought]);
+  const excerpt = useMemo(() => excerptOf(text, unfolded, found), [text, unfolded, found]);
   const pieces = useMemo(() => {
     const plain = revealControls(excerpt.text);
     return withFileLinks(mask?.(plain) ?? plain);
@@ -40,11 +40,7 @@ export function Output({ text, title, look = 'code', mask, sought }: Props): VNo
           </Button>
         </div>
       )}
-      {look === 'code' && (
-        <div class="hover-actions">
-          <CopyButton text={() => text} />
-        </div>
-      )}
+      {look === 'code' && <HoverActions text={() => text} label="Copy" />}
     </div>
   );
 }

@@ -8,59 +8,54 @@ import { PART_LENGTH } from '../markdown/parts';
 import { conversation } from '../state/conversation';
 import { attempt, useMask } from '../state/session';
 import { useSelected } from '../state/store';
-import { found } from '../state/view';
-import { CopyButton, Icon, IconButton, Images, Remedy, TaskIcon } from '../ui/controls';
+import { currentMatch, type Found } from '../state/view';
+import { HoverActions, Icon, IconButton, Images, Remedy, TaskIcon } from '../ui/controls';
 import { Fold } from './fold';
 import { Output } from './output';
 import type { Row } from './rows';
-import type { Sought } from './search';
 import type { Todo } from './todos';
 import { ToolCard } from './tool-card';
 
 /** Renders again only when what it shows has changed: a settled part of a long reply ignores the stream. */
 export function RowView({ row }: { row: Row }): VNode {
   const { key, item, parents, part, todos, steps } = row;
-  const sought = useSelected(found, (now) => (now?.key === key ? now : undefined));
+  const found = useSelected(currentMatch, (now) => (now?.key === key ? now : undefined));
   return useMemo(
     () => (
       <div class={`row ${item.kind}${parents.length > 0 ? ' nested' : ''}`} data-key={key}>
-        <Content row={row} sought={sought} />
+        <Content row={row} found={found} />
       </div>
     ),
-    [part?.isLast === false ? part.text : item, parents.length, todos, steps, sought],
+    [part?.isLast === false ? part.text : item, parents.length, todos, steps, found],
   );
 }
 
-function Content({ row, sought }: { row: Row; sought?: Sought }): VNode {
+function Content({ row, found }: { row: Row; found?: Found }): VNode {
   const { item, todos } = row;
   const mask = useMask();
   switch (item.kind) {
     case 'user':
-      return <UserMessage item={item} sought={sought} />;
+      return <UserMessage item={item} found={found} />;
     case 'assistant': {
       const { text, isLast } = row.part ?? { text: item.text, isLast: true };
       const whole = (): string => latestText(item);
       return (
         <>
           <Markdown text={text} streaming={isLast && item.streaming} mask={mask} whole={whole} />
-          {isLast && !item.streaming && (
-            <div class="hover-actions">
-              <CopyButton text={whole} label="Copy reply" />
-            </div>
-          )}
+          {isLast && !item.streaming && <HoverActions text={whole} label="Copy reply" />}
         </>
       );
     }
     case 'thinking':
       return (
         <Fold id={item.id} summary={[<Icon name="lightbulb" />, item.streaming ? 'Thinking…' : 'Thinking']}>
-          <Output text={item.text} title="Thinking" look="prose" mask={mask} sought={sought} />
+          <Output text={item.text} title="Thinking" look="prose" mask={mask} found={found} />
         </Fold>
       );
     case 'stderr':
       return (
         <Fold id={item.id} summary={[<Icon name="output" />, 'Error output from claude']}>
-          <Output text={item.text} title="Error output" mask={mask} sought={sought} />
+          <Output text={item.text} title="Error output" mask={mask} found={found} />
         </Fold>
       );
     case 'notice':
@@ -71,13 +66,13 @@ function Content({ row, sought }: { row: Row; sought?: Sought }): VNode {
           {item.level === 'info' && item.text.length < PART_LENGTH ? (
             <Markdown text={item.text} mask={mask} />
           ) : (
-            <Output text={item.text} title="Notice" look="prose" mask={mask} sought={sought} />
+            <Output text={item.text} title="Notice" look="prose" mask={mask} found={found} />
           )}
           <Remedy code={item.code} />
         </div>
       );
     case 'tool':
-      return todos ? <Checklist todos={todos} /> : <ToolCard row={row} item={item} sought={sought} />;
+      return todos ? <Checklist todos={todos} /> : <ToolCard row={row} item={item} found={found} />;
   }
 }
 
@@ -86,16 +81,15 @@ function latestText({ id, text }: { id: string; text: string }): string {
   return latest?.kind === 'assistant' ? latest.text : text;
 }
 
-function UserMessage({ item, sought }: { item: Extract<Item, { kind: 'user' }>; sought?: Sought }): VNode {
+function UserMessage({ item, found }: { item: Extract<Item, { kind: 'user' }>; found?: Found }): VNode {
   const rewind = (): void => attempt(call(OfferRewind, { messageId: item.id }));
   return (
     <article class="message" aria-label={item.parent ? 'Instructions' : 'You'}>
       <Images images={item.images} />
-      <Output text={item.text} title="Message" look="prose" sought={sought} />
-      <div class="hover-actions">
-        <CopyButton text={() => item.text} label="Copy message" />
+      <Output text={item.text} title="Message" look="prose" found={found} />
+      <HoverActions text={() => item.text} label="Copy message">
         {!item.parent && <IconButton icon="discard" label="Rewind files to before this message" onClick={rewind} />}
-      </div>
+      </HoverActions>
     </article>
   );
 }

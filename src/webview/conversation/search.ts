@@ -4,12 +4,6 @@ import { plainBlocksOf } from '../markdown/parser';
 import type { Row } from './rows';
 import { shownInputOf, shownResultOf, summaryOf } from './tool-summary';
 
-/** A query, and which of its matches in a text is wanted. */
-export interface Sought {
-  query: string;
-  nth: number;
-}
-
 /** More than anyone steps through in one text; a letter would match a large output a million times. */
 const MAX_MATCHES = 1_000;
 

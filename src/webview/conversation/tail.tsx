@@ -40,7 +40,7 @@ export function Activity({ session: { status } }: { session: SessionView }): VNo
   if (status !== 'working' && status !== 'starting') return null;
   return (
     <div class="activity">
-      <Icon name="loading" spin />
+      <Icon name="loading" />
       {status === 'starting' ? 'Starting Claude…' : compacting ? 'Compacting the conversation…' : 'Working…'}
     </div>
   );

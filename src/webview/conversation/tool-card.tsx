@@ -7,13 +7,14 @@ import { call } from '../host';
 import { Markdown } from '../markdown/markdown';
 import { attempt, facts, shortPath, useMask } from '../state/session';
 import { useSelected } from '../state/store';
+import type { Found } from '../state/view';
 import { Icon, IconButton, Images } from '../ui/controls';
 import { Diff } from '../ui/diff';
 import { diffLines } from '../ui/diff-lines';
 import { Fold } from './fold';
 import { Output } from './output';
 import type { Row } from './rows';
-import { countIn, textsOf, type Sought } from './search';
+import { countIn, textsOf } from './search';
 import type { ToolItem } from './todos';
 import { previewOf, shownInputOf, shownResultOf, summaryOf, wasChangedByUser } from './tool-summary';
 
@@ -23,10 +24,10 @@ const LINE_LENGTH = 240;
 interface Props {
   row: Row;
   item: ToolItem;
-  sought?: Sought;
+  found?: Found;
 }
 
-export function ToolCard({ row, item, sought }: Props): VNode {
+export function ToolCard({ row, item, found }: Props): VNode {
   const { icon, label, subject, isProse, file } = summaryOf(item.name, item.input);
   const mask = useMask();
   const summary = (
@@ -41,61 +42,54 @@ export function ToolCard({ row, item, sought }: Props): VNode {
       <Outcome item={item} />
     </>
   );
-  const open = file && (
-    <IconButton
-      icon="go-to-file"
-      label={`Open ${shortPath(file)}`}
-      onClick={() => attempt(call(OpenFile, { path: file }))}
-    />
-  );
-  const preview = oneLine(mask(previewOf(item.name, item.input, item.result).slice(0, LINE_LENGTH * 8)), LINE_LENGTH);
+  const open = (path: string): void => attempt(call(OpenFile, { path }));
+  const action = file && <IconButton icon="go-to-file" label={`Open ${shortPath(file)}`} onClick={() => open(file)} />;
+  const preview = oneLine(mask(previewOf(item).slice(0, LINE_LENGTH * 8)), LINE_LENGTH);
   return (
-    <Fold id={item.id} summary={summary} action={open} preview={preview}>
-      <Body row={row} item={item} sought={sought} />
+    <Fold id={item.id} summary={summary} action={action} preview={preview}>
+      <Body row={row} item={item} found={found} />
     </Fold>
   );
 }
 
-function LineCounts({ item: { name, input, result } }: { item: ToolItem }): VNode | null {
+function LineCounts({ item }: { item: ToolItem }): VNode | null {
+  const { name, input, result } = item;
   const counts = useMemo(() => {
     const shown = name === 'Edit' ? shownInputOf(name, input) : undefined;
     const kinds = shown?.is === 'diff' ? diffLines(shown.before, shown.after).map(({ kind }) => kind) : [];
     const count = (wanted: string): number => kinds.filter((kind) => kind === wanted).length;
     return kinds.length > 0 && `+${count('added')} −${count('removed')}`;
   }, [input]);
-  return counts && !result?.isError && !wasChangedByUser(name, input, result) ? (
-    <span class="aside">{counts}</span>
-  ) : null;
+  return counts && !result?.isError && !wasChangedByUser(item) ? <span class="aside">{counts}</span> : null;
 }
 
 function Outcome({ item: { result } }: { item: ToolItem }): VNode | null {
   const running = useSelected(facts, ({ session }) => !result && isInTurn(session));
   if (result?.interrupted) return <Icon name="circle-slash" label="Interrupted" />;
   if (result) return result.isError ? <Icon name="error" label="Failed" /> : null;
-  return running ? <Icon name="loading" spin label="Running" /> : <Icon name="circle-slash" label="No result" />;
+  return running ? <Icon name="loading" label="Running" /> : <Icon name="circle-slash" label="No result" />;
 }
 
-function Body({ row, item, sought }: Props): VNode {
+function Body({ row, item, found }: Props): VNode {
   const mask = useMask();
   const input = shownInputOf(item.name, item.input);
   const [inInput, inResult] = useMemo(
-    () =>
-      [1, 2].map((at) => sought && { ...sought, nth: sought.nth - countIn(textsOf(row).slice(0, at), sought.query) }),
-    [item, sought],
+    () => [1, 2].map((at) => found && { ...found, nth: found.nth - countIn(textsOf(row).slice(0, at), found.query) }),
+    [item, found],
   );
   const { result } = item;
   const output = useMemo(() => shownResultOf(item.name, result), [result]);
   // The result of a successful edit adds nothing to its diff.
-  const showsResult = result?.text && (result.isError || input.is !== 'diff' || sought);
+  const showsResult = result?.text && (result.isError || input.is !== 'diff' || found);
   return (
     <>
-      {wasChangedByUser(item.name, item.input, result) && (
+      {wasChangedByUser(item) && (
         <span class="muted">This is what Claude proposed. You changed it before allowing it.</span>
       )}
-      {input.is === 'diff' && <Diff before={input.before} after={input.after} unfolded={sought !== undefined} />}
+      {input.is === 'diff' && <Diff before={input.before} after={input.after} unfolded={found !== undefined} />}
       {input.is === 'markdown' && <Markdown text={input.text} />}
-      {input.is === 'text' && input.text && <Output text={input.text} title={`${item.name} input`} sought={inInput} />}
-      {showsResult && <Output text={output} title={`${item.name} output`} mask={mask} sought={inResult} />}
+      {input.is === 'text' && input.text && <Output text={input.text} title={`${item.name} input`} found={inInput} />}
+      {showsResult && <Output text={output} title={`${item.name} output`} mask={mask} found={inResult} />}
       <Images images={result?.images} />
     </>
   );

@@ -2,6 +2,7 @@ import { plainOutput } from '../../common/text';
 import { editedFileOf, readableResult, subjectOf } from '../../common/tools';
 import type { ToolResult } from '../../protocol/conversation';
 import type { ToolInput } from '../../protocol/session';
+import type { ToolItem } from './todos';
 
 export interface ToolSummary {
   icon: string;
@@ -12,28 +13,29 @@ export interface ToolSummary {
   file?: string;
 }
 
-const LOOKS = new Map<string, [icon: string, label?: string]>([
-  ['Bash', ['terminal']],
-  ['PowerShell', ['terminal']],
-  ['Read', ['file']],
-  ['Edit', ['edit']],
-  ['NotebookEdit', ['notebook', 'Edit notebook']],
-  ['Write', ['new-file']],
-  ['Glob', ['search', 'Find files']],
-  ['Grep', ['search', 'Search']],
-  ['WebFetch', ['globe', 'Fetch']],
-  ['WebSearch', ['globe', 'Search the web']],
-  ['Agent', ['hubot']],
-  ['Task', ['hubot', 'Agent']],
-  ['Skill', ['book']],
-  ['AskUserQuestion', ['question', 'Question']],
-  ['EnterPlanMode', ['map', 'Start planning']],
-  ['ExitPlanMode', ['map', 'Plan']],
+/** `shows` is the one field of the input that the unfolded card shows, or null for none. By default it shows all. */
+const TOOLS = new Map<string, { icon: string; label?: string; shows?: string | null }>([
+  ['Bash', { icon: 'terminal', shows: 'command' }],
+  ['PowerShell', { icon: 'terminal', shows: 'command' }],
+  ['Read', { icon: 'file', shows: null }],
+  ['Edit', { icon: 'edit' }],
+  ['NotebookEdit', { icon: 'notebook', label: 'Edit notebook' }],
+  ['Write', { icon: 'new-file' }],
+  ['Glob', { icon: 'search', label: 'Find files' }],
+  ['Grep', { icon: 'search', label: 'Search' }],
+  ['WebFetch', { icon: 'globe', label: 'Fetch' }],
+  ['WebSearch', { icon: 'globe', label: 'Search the web' }],
+  ['Agent', { icon: 'hubot', shows: 'prompt' }],
+  ['Task', { icon: 'hubot', label: 'Agent', shows: 'prompt' }],
+  ['Skill', { icon: 'book' }],
+  ['AskUserQuestion', { icon: 'question', label: 'Question', shows: null }],
+  ['EnterPlanMode', { icon: 'map', label: 'Start planning' }],
+  ['ExitPlanMode', { icon: 'map', label: 'Plan' }],
 ]);
 
 /** A call in one line. */
 export function summaryOf(name: string, input: ToolInput): ToolSummary {
-  const [icon = 'tools', label = name.replace(/^mcp__(.+?)__/, '$1: ')] = LOOKS.get(name) ?? [];
+  const { icon = 'tools', label = name.replace(/^mcp__(.+?)__/, '$1: ') } = TOOLS.get(name) ?? {};
   const file = stringIn(input, 'file_path') ?? stringIn(input, 'notebook_path');
   const heading = stringIn(input, 'plan')?.trimStart().split('\n', 1)[0]?.replace(/^#+ /, '');
   const [first] = Array.isArray(input.questions) ? (input.questions as (ToolInput | null)[]) : [];
@@ -51,15 +53,16 @@ export function shownResultOf(name: string, result: ToolResult | undefined): str
 }
 
 /** The line under a folded card: what went wrong, or what the user answered or did. */
-export function previewOf(name: string, input: ToolInput, result: ToolResult | undefined): string {
+export function previewOf(item: ToolItem): string {
+  const { name, result } = item;
   if (result?.isError) return shownResultOf(name, result);
-  if (wasChangedByUser(name, input, result)) return 'You changed this proposal before allowing it.';
+  if (wasChangedByUser(item)) return 'You changed this proposal before allowing it.';
   const answers = name === 'AskUserQuestion' ? result?.text.matchAll(/"="(.*?)"(?=[,. ]|$)/gs) : undefined;
   return Array.from(answers ?? [], ([, answer]) => answer).join(' · ');
 }
 
 /** The call's input is then what Claude proposed, and not what was written. */
-export function wasChangedByUser(name: string, input: ToolInput, result: ToolResult | undefined): boolean {
+export function wasChangedByUser({ name, input, result }: ToolItem): boolean {
   return (
     editedFileOf(name, input) !== undefined && result?.isError === false && result.text.includes('The user modified')
   );
@@ -75,23 +78,10 @@ export type ShownInput = { is: 'diff'; before: string; after: string } | { is: '
 
 export function shownInputOf(name: string, input: ToolInput): ShownInput {
   const field = (key: string): string => stringIn(input, key) ?? '';
-  switch (name) {
-    case 'Edit':
-      return { is: 'diff', before: field('old_string'), after: field('new_string') };
-    case 'Write':
-      return { is: 'diff', before: '', after: field('content') };
-    case 'ExitPlanMode':
-      return { is: 'markdown', text: field('plan') };
-    case 'Agent':
-    case 'Task':
-      return { is: 'text', text: field('prompt') };
-    case 'Bash':
-    case 'PowerShell':
-      return { is: 'text', text: field('command') };
-    case 'Read':
-    case 'AskUserQuestion':
-      return { is: 'text', text: '' };
-    default:
-      return { is: 'text', text: Object.keys(input).length > 0 ? JSON.stringify(input, null, 2) : '' };
-  }
+  if (name === 'Edit') return { is: 'diff', before: field('old_string'), after: field('new_string') };
+  if (name === 'Write') return { is: 'diff', before: '', after: field('content') };
+  if (name === 'ExitPlanMode') return { is: 'markdown', text: field('plan') };
+  const shows = TOOLS.get(name)?.shows;
+  if (shows === null || Object.keys(input).length === 0) return { is: 'text', text: '' };
+  return { is: 'text', text: shows ? field(shows) : JSON.stringify(input, null, 2) };
 }

@@ -1,7 +1,7 @@
 import hljs from 'highlight.js/lib/common';
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { CopyButton } from '../ui/controls';
+import { HoverActions } from '../ui/controls';
 import { GrowingText } from '../ui/text';
 
 /** Highlighting more at once would stall the page. */
@@ -33,9 +33,7 @@ export function CodeBlock({ code, language, growing, original }: Props): VNode {
           </code>
         )}
       </pre>
-      <div class="hover-actions">
-        <CopyButton text={original} label="Copy code" />
-      </div>
+      <HoverActions text={original} label="Copy code" />
     </div>
   );
 }

@@ -6,6 +6,7 @@ import type { Prompt } from '../../protocol/session';
 import { shownInputOf } from '../conversation/tool-summary';
 import { call, hostEvents } from '../host';
 import { attempt } from '../state/session';
+import { useEvent } from '../state/store';
 import { Button, Icon } from '../ui/controls';
 import { Diff } from '../ui/diff';
 import { Warning } from './card';
@@ -41,17 +42,12 @@ export function Proposal({ prompt }: { prompt: Prompt }): VNode {
 
 function usePreview(promptId: string): ProposalPreview | undefined {
   const [preview, setPreview] = useState<ProposalPreview>();
-  useEffect(() => {
-    const load = (): void =>
-      void call(PreviewProposal, { promptId }).then(setPreview, (error: unknown) => {
-        if (hasCode(error, 'already-answered')) return;
-        setPreview({ before: null, after: null, editedByUser: false, warnings: [messageOf(error)] });
-      });
-    const listener = hostEvents.on(
-      (event) => event.type === 'proposalChanged' && event.promptId === promptId && load(),
-    );
-    load();
-    return () => listener.dispose();
-  }, [promptId]);
+  const load = (): void =>
+    void call(PreviewProposal, { promptId }).then(setPreview, (error: unknown) => {
+      if (hasCode(error, 'already-answered')) return;
+      setPreview({ before: null, after: null, editedByUser: false, warnings: [messageOf(error)] });
+    });
+  useEvent(hostEvents.on, (event) => event.type === 'proposalChanged' && event.promptId === promptId && load());
+  useEffect(load, []);
   return preview;
 }

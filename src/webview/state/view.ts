@@ -10,6 +10,7 @@ export function setUnfolded(ids: string[], open: boolean): void {
   unfolded.set(new Set(open ? [...others, ...ids] : others));
 }
 
+/** A match of Find. */
 export interface Found {
   query: string;
   /** The row, and which of the matches in it. */
@@ -17,7 +18,7 @@ export interface Found {
   nth: number;
 }
 
-export const found = new Store<Found | null>(null);
+export const currentMatch = new Store<Found | null>(null);
 
 export const jumpToLatest = new Emitter();
 export const focusMessageBox = new Emitter();

@@ -1,4 +1,4 @@
-import type { ButtonHTMLAttributes, ComponentChildren, VNode } from 'preact';
+import type { ButtonHTMLAttributes, RenderableProps, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Image } from '../../protocol/conversation';
 import type { ErrorCode } from '../../protocol/errors';
@@ -11,9 +11,9 @@ import { GrowingText } from './text';
 /** Long enough to be noticed. */
 const COPIED_MS = 1_500;
 
-export function Icon({ name, spin, label }: { name: string; spin?: boolean; label?: string }): VNode {
+export function Icon({ name, label }: { name: string; label?: string }): VNode {
   const meaning = label ? ({ role: 'img', 'aria-label': label, title: label } as const) : { 'aria-hidden': true };
-  return <span class={`codicon codicon-${name}${spin ? ' spin' : ''}`} {...meaning} />;
+  return <span class={`codicon codicon-${name}${name === 'loading' ? ' spin' : ''}`} {...meaning} />;
 }
 
 export function TaskIcon({ status }: { status: string }): VNode {
@@ -22,16 +22,13 @@ export function TaskIcon({ status }: { status: string }): VNode {
   return <Icon name="circle-large" label="To do" />;
 }
 
-type ButtonProps = ButtonHTMLAttributes;
+type ButtonProps = ButtonHTMLAttributes & { look?: 'primary' | 'secondary' | 'link' };
 
-export function Button({
-  look = 'secondary',
-  ...rest
-}: ButtonProps & { look?: 'primary' | 'secondary' | 'link' }): VNode {
+export function Button({ look = 'secondary', ...rest }: ButtonProps): VNode {
   return <button type="button" class={look} {...rest} />;
 }
 
-export function IconButton({ icon, label, ...rest }: ButtonProps & { icon: string; label: string }): VNode {
+export function IconButton({ icon, label, ...rest }: ButtonHTMLAttributes & { icon: string; label: string }): VNode {
   return (
     <button type="button" class="icon" aria-label={label} title={label} {...rest}>
       <Icon name={icon} />
@@ -39,17 +36,23 @@ export function IconButton({ icon, label, ...rest }: ButtonProps & { icon: strin
   );
 }
 
-export function CopyButton({ text, label = 'Copy' }: { text: () => string; label?: string }): VNode {
+/** The buttons in the corner of a text: Copy, and any `children`. */
+export function HoverActions({ text, label, children }: RenderableProps<{ text: () => string; label: string }>): VNode {
   const [copied, setCopied] = useState(false);
   useEffect(() => {
     const timer = copied ? setTimeout(() => setCopied(false), COPIED_MS) : undefined;
     return () => clearTimeout(timer);
   }, [copied]);
   const copy = (): void => attempt(call(CopyText, { text: text() }).then(() => setCopied(true)));
-  return <IconButton icon={copied ? 'check' : 'copy'} label={copied ? 'Copied' : label} onClick={copy} />;
+  return (
+    <div class="hover-actions">
+      <IconButton icon={copied ? 'check' : 'copy'} label={copied ? 'Copied' : label} onClick={copy} />
+      {children}
+    </div>
+  );
 }
 
-export function FileLink({ to, children }: { to: FileLocation; children: ComponentChildren }): VNode {
+export function FileLink({ to, children }: RenderableProps<{ to: FileLocation }>): VNode {
   const open = (event: Event): void => {
     event.preventDefault();
     // VS Code follows every link whose click reaches the page's body.

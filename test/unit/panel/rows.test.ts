@@ -86,7 +86,7 @@ test('a reply is searched as it is shown', () => {
 test("a command's output reads as on a terminal, and a file's as it is", () => {
   const text = '\x1b[2Kdl 10%\rdl 100%\r\n\x1b[31mred\x1b[0m \x1b]8;;http://a\x07link\x1b]8;;\x07\r';
   expect(shownResultOf('Bash', { text, isError: false })).toBe('dl 100%\nred link');
-  expect(previewOf('Bash', {}, { text, isError: true })).toBe('dl 100%\nred link');
+  expect(previewOf({ name: 'Bash', input: {}, result: { text, isError: true } })).toBe('dl 100%\nred link');
   expect(shownResultOf('Read', { text, isError: false })).toBe(text);
 });
 
