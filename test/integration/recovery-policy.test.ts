@@ -120,11 +120,24 @@ test('a conversation that is open in another claude is refused, with its pid, un
 }) => {
   const before = await startStreaming(box, 'a story');
   await reboot(box);
-  const foreign = spawn(PINNED_CLAUDE, [...STREAM_ARGS, '--resume', before.conversationId], {
-    cwd: box.project,
-    env: box.env,
-  });
-  await until(() => box.read(join(box.home, `.claude/sessions/${foreign.pid}.json`)).includes(before.conversationId));
+  const resume = [...STREAM_ARGS, '--resume', before.conversationId];
+  const options = { cwd: box.project, env: box.env };
+  const opened = (pid) =>
+    until(() => box.read(join(box.home, `.claude/sessions/${pid}.json`)).includes(before.conversationId));
+
+  // `claude agents` also lists a claude that was killed, until its parent reaps it. This parent never does.
+  spawn(
+    'sh',
+    ['-c', 'sleep 600 | "$@" & echo $! > killed.pid; exec sleep 600', 'sh', PINNED_CLAUDE, ...resume],
+    options,
+  );
+  const killed = await box.pidIn('killed.pid');
+  await opened(killed);
+  signal(killed, 'SIGKILL');
+  await until(() => !isRunning(killed));
+
+  const foreign = spawn(PINNED_CLAUDE, resume, options);
+  await opened(foreign.pid);
   const refusal = expect.stringContaining(`another claude (pid ${foreign.pid})`);
 
   await boot(box, clock);

@@ -68,9 +68,11 @@ export async function findHolder(
   conversationId: string,
 ): Promise<number | undefined> {
   const holds = ({ sessionId }: Presence): boolean => sessionId === conversationId;
-  const likely = (await listPresences(configDir)).find(holds);
-  if (!likely) return undefined;
-  const confirmed = parseJson(await askClaude(program, 'agents', '--json'));
+  const holders = (await listPresences(configDir)).filter(holds).map(({ pid }) => pid);
+  if (holders.length === 0) return undefined;
+  const listed = parseJson(await askClaude(program, 'agents', '--json'));
   // If `claude` does not answer, assume that the conversation is open.
-  return Array.isArray(confirmed) ? (confirmed as Presence[]).find(holds)?.pid : likely.pid;
+  if (!Array.isArray(listed)) return holders[0];
+  // Its list also has a killed `claude` that is not yet reaped.
+  return (listed as Presence[]).find((agent) => holds(agent) && holders.includes(agent.pid))?.pid;
 }
