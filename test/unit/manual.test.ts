@@ -32,6 +32,20 @@ test('every setting is listed with its default', () => {
   );
 });
 
+test('each promise of what survives names tests that exist, and one outside test/unit', () => {
+  const [table] = /^\| What happens[^]*?\n\n/m.exec(read('docs/survival.md'));
+  for (const row of table.trim().split('\n').slice(2)) {
+    const cited = [...row.split('|')[3].matchAll(/`([\w/-]+)`[^:]*: ([^`]+)/g)];
+    const isEndToEnd = cited.some(([, file]) => !file.startsWith('unit/'));
+    expect(isEndToEnd, row).toBe(true);
+    for (const [, file, titles] of cited) {
+      const source = read(`test/${file.includes('/') ? '' : 'integration/'}${file}.test.ts`);
+      const missing = titles.split(';').filter((words) => !source.includes(words.trim()));
+      expect(missing, file).toEqual([]);
+    }
+  }
+});
+
 test.for(PAGES)('the links of %s lead somewhere', (page) => {
   const anchorOf = (heading) =>
     heading
