@@ -1,5 +1,6 @@
 // What the scheduler does to sessions: each job joins a policy, which says when, to the action that it calls for.
 import { existsSync } from 'node:fs';
+import { nextEvent } from '../../common/emitter';
 import { BelayError, codeOf, messageOf } from '../../protocol/errors';
 import { newsOf } from '../policies/attention';
 import { RESTART_SPACING_MS, restartTime } from '../policies/restart';
@@ -61,9 +62,5 @@ async function restartOrHold(session: Session, transaction: Transaction): Promis
 }
 
 async function untilStarted(session: Session): Promise<void> {
-  while (session.watcher?.activity().status === 'starting') {
-    await new Promise<void>((resolve) => {
-      const listener = session.onChange(() => resolve(listener.dispose()));
-    });
-  }
+  while (session.watcher?.activity().status === 'starting') await nextEvent(session.onChange);
 }
