@@ -190,8 +190,14 @@ export class Window {
       .getByRole('button', { name: /^Trust\b/ })
       .first()
       .click();
-    await this.page.getByText('You trust this folder').waitFor();
-    await this.page.keyboard.press('Escape');
+    const trusted = this.page.getByText('You trust this folder');
+    await trusted.waitFor();
+    // Escape closes the dialog only while it has the keyboard, which a panel may have taken.
+    await this.#retry(async (timeout) => {
+      if (await trusted.isVisible()) await trusted.click({ timeout });
+      await this.page.keyboard.press('Escape');
+      await trusted.waitFor({ state: 'hidden', timeout });
+    });
   }
 
   /** Shows a view of the activity bar. */

@@ -25,6 +25,10 @@ export class BelayError extends Error {
   }
 }
 
+export function untrustedWorkspace(): BelayError {
+  return new BelayError('Claude runs code from this workspace, so trust the workspace first.', 'untrusted-workspace');
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -5,7 +5,7 @@ import { ClaimNotification, MarkSeen } from '../../protocol/attention';
 import { WatchLog } from '../../protocol/bridge';
 import { ReadOlder, WatchConversation } from '../../protocol/conversation';
 import * as direct from '../../protocol/direct';
-import { BelayError } from '../../protocol/errors';
+import { untrustedWorkspace } from '../../protocol/errors';
 import { ListChangedFiles, ListConversations } from '../../protocol/history';
 import { Diagnose, ListExternal, MeasureMemory } from '../../protocol/machine';
 import { CancelMove } from '../../protocol/moves';
@@ -42,6 +42,5 @@ export function checkRequest(method: string): void {
 
 /** Call this directly only in a command that would otherwise ask the user questions before it is refused. */
 export function requireTrust(): void {
-  if (vscode.workspace.isTrusted) return;
-  throw new BelayError('Claude runs code from this workspace, so trust the workspace first.', 'untrusted-workspace');
+  if (!vscode.workspace.isTrusted) throw untrustedWorkspace();
 }

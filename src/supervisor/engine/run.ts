@@ -30,6 +30,9 @@ export interface FrameConsumer {
   caughtUp?(): void;
 }
 
+/** A run as a watcher has it: it can talk to the keeper, and can end nothing. */
+export type RunHandle = Readonly<Pick<Run, 'id' | 'folder' | 'state' | 'exit' | 'findAgent' | 'call' | 'tell'>>;
+
 /** The supervisor's side of one keeper: follows its frames across dropped links, until the child or the keeper ends. */
 export class Run {
   keeper: ProcessId | undefined;

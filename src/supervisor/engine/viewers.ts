@@ -3,7 +3,7 @@ import { ReadScreen, Resize, TypeKeys, type ScreenUpdate } from '../../protocol/
 import type { TerminalSize } from '../../protocol/sessions';
 import { pause } from '../../system/timing';
 import { withoutSuspend } from '../claude/keys';
-import type { Run } from './run';
+import type { RunHandle } from './run';
 
 /** How soon a viewer asks again while the keeper does not answer. */
 const RETRY_MS = 500;
@@ -24,7 +24,7 @@ export class Viewers {
   private sizer: Viewer | undefined;
   private reading = 0;
 
-  constructor(private readonly run: Run) {}
+  constructor(private readonly run: RunHandle) {}
 
   get runId(): string {
     return this.run.id;

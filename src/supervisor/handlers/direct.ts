@@ -5,7 +5,7 @@ import { BelayError } from '../../protocol/errors';
 import type { ControlName, ControlRequest, ControlResponses } from '../claude/control';
 import { contentOf, messageInput } from '../claude/stream';
 import type { Agent } from '../kinds/driver';
-import { wakesOnMessage } from '../policies/restart';
+import { wakesOnMessage } from '../policies/sleep';
 import { notRunning } from '../sessions/operations';
 import { checkMode, withChosenMode } from '../sessions/permission-mode';
 import type { Session } from '../sessions/session';

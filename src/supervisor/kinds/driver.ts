@@ -11,7 +11,7 @@ import type { Clock } from '../../system/timing';
 import type { ControlName, ControlRequest, ControlResponses } from '../claude/control';
 import type { Program } from '../claude/locate';
 import type { ConversationFeed } from '../conversation/feed';
-import type { FrameConsumer, Run } from '../engine/run';
+import type { FrameConsumer, RunHandle } from '../engine/run';
 import type { StopSignal } from '../engine/run-processes';
 import type { Viewers } from '../engine/viewers';
 import type { EndReason, Outcome, RunRecord, SessionRecord } from '../store/record';
@@ -32,8 +32,6 @@ export interface Abilities {
   useRemoteControl?: true;
   /** Stay useful after its keeper has died, so Belay leaves it running. */
   outliveKeeper?: true;
-  /** Start its next run in the permission mode that it was switched to, even if it began in the user's default. */
-  keepModeSwitch?: true;
 }
 
 export interface Driver {
@@ -73,13 +71,13 @@ export interface Plan extends Pick<KeeperSpec, 'args' | 'io' | 'journalBytes'> {
 export interface RunHost {
   readonly home: Home;
   readonly clock: Clock;
-  readonly run: Run;
+  readonly run: RunHandle;
   readonly runRecord: RunRecord;
   readonly conversation: Pick<ConversationFeed, 'push' | 'reset' | 'watched'>;
   record(): SessionRecord;
   settings(): Settings;
-  /** Reporting the same findings again changes nothing. */
-  report(findings: Findings): void;
+  /** Making the same report again changes nothing. */
+  report(report: RunReport): void;
   /** Says that `activity` may have changed without a new frame. */
   notify(): void;
   /** Ends a run that is alive and no longer works. Its verdict then says whether it restarts. */
@@ -87,12 +85,14 @@ export interface RunHost {
 }
 
 /** What a run has shown that belongs in its session's record. */
-export interface Findings {
+export interface RunReport {
   conversationId?: string | null;
   /** The name of a session that has none yet. */
   firstWords?: string | null;
   /** The permission mode that `claude` is in. */
-  mode?: string | null;
+  mode?: string;
+  /** The mode was switched during this run, and the next run is to start in it. */
+  modeSwitched?: boolean;
   /** The user has just chosen these. */
   name?: string;
   model?: string;
@@ -118,7 +118,8 @@ export interface Watcher extends FrameConsumer {
 export interface Agent {
   /** Settles once the message is durable, and shows in the watcher's activity. */
   send(message: Input): Promise<void>;
-  /** When it settles, the watcher's activity also reflects all input that was sent before. */
+  /** Settles once the watcher's activity shows all input so far, including a message acknowledged a moment ago. */
+  catchUp(): Promise<unknown>;
   ask<Name extends ControlName>(request: ControlRequest<Name>): Promise<ControlResponses[Name]>;
   /** Returns the messages that were queued. */
   interruptAndWithdraw(): Promise<QueuedMessage[]>;
@@ -141,6 +142,7 @@ export interface Activity {
   prompts: Prompt[];
   problem?: Problem;
   link?: string;
+  mode?: string;
   costUsd?: number;
   conversations?: ServedConversation[];
   editedFiles?: string[];

@@ -2,7 +2,7 @@
 import type { Attention, SessionView } from '../../protocol/session';
 import type { SessionRecord } from '../store/record';
 import type { Facts } from './facts';
-import { hasLeft } from './move';
+import { hasSwitchedKind } from './move';
 
 /** Undefined unless something has happened since the news on record. */
 export function newsOf({ record, ended, activity }: Facts): SessionRecord['news'] {
@@ -17,7 +17,7 @@ export function newsOf({ record, ended, activity }: Facts): SessionRecord['news'
   if (!ended || !outcome || outcome.at <= knownUpTo) return undefined;
   if (outcome.status === 'exited' || outcome.status === 'asleep') return undefined;
   // A start or a move that fails at once is reported by the client that asked for it.
-  if (hasLeft(record) || (outcome.status === 'error' && deaths <= (outcome.next.is === 'restart' ? 1 : 0)))
+  if (hasSwitchedKind(record) || (outcome.status === 'error' && deaths <= (outcome.next.is === 'restart' ? 1 : 0)))
     return undefined;
   // Of a bridge that keeps failing and coming back, only the first failure is news.
   return outcome.next.is === 'restart' && deaths > 1 ? undefined : { about: 'crashed', at: outcome.at };

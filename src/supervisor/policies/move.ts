@@ -6,18 +6,20 @@ import type { Facts } from './facts';
 const QUIET_START_MS = 5_000;
 
 /** A step with `at` waits until then. */
-export type MoveStep = ({ is: 'stay' | 'leave' | 'arrive' } | { is: 'return'; why: string }) & { at?: number };
+export type MoveStep = ({ is: 'refuse' | 'leave' | 'arrive' } | { is: 'return'; why: string }) & { at?: number };
 
 /** For a session with a move on record. Undefined while the move has to wait for the session. */
 export function nextMoveStep(facts: Facts, hasEnvironment: boolean): MoveStep | undefined {
   const { record, can, ended, activity } = facts;
   if (!activity && !(ended && hasEnvironment)) return undefined;
   const { outcome, runs } = record;
-  if (!hasLeft(record)) {
-    if (holdsWork(facts)) return { is: 'stay' };
+  if (!hasSwitchedKind(record)) {
+    if (holdsWork(facts)) return { is: 'refuse' };
     // A turn that a crash cut off is continued first.
-    const between = activity ? ['idle', 'running', 'error'].includes(activity.status) : outcome?.next.is !== 'restart';
-    return between ? { is: 'leave' } : undefined;
+    const betweenTurns = activity
+      ? ['idle', 'running', 'error'].includes(activity.status)
+      : outcome?.next.is !== 'restart';
+    return betweenTurns ? { is: 'leave' } : undefined;
   }
   if (!activity) return outcome?.error ? { is: 'return', why: outcome.error } : { is: 'arrive' };
   if (can.useRemoteControl && activity.problem) return { is: 'return', why: activity.problem.error };
@@ -25,8 +27,7 @@ export function nextMoveStep(facts: Facts, hasEnvironment: boolean): MoveStep | 
   return activity.status === 'starting' ? undefined : { is: 'arrive' };
 }
 
-/** Whether the session has been launched as the kind that it is moving to. */
-export function hasLeft({ move, kind }: SessionRecord): boolean {
+export function hasSwitchedKind({ move, kind }: SessionRecord): boolean {
   return move?.to === kind;
 }
 

@@ -22,7 +22,3 @@ export function restartTime(
   const after = (since: number, ms: number): number => (since > now ? 0 : since + ms);
   return Math.max(after(supervisorStartedAt, START_UP_WAIT_MS), after(outcome.at, outcome.next.afterMs));
 }
-
-export function wakesOnMessage({ can, record: { outcome } }: Pick<Facts, 'can' | 'record'>): boolean {
-  return can.takeMessages === true && outcome !== null && outcome.next.is !== 'nothing';
-}

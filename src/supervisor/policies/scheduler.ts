@@ -28,7 +28,7 @@ export class Scheduler {
     const reviewAll = (): void => subjects().forEach(review);
     const review = (subject: Subject): void => {
       const now = this.clock.now();
-      const dueAt = startTimes.has(subject) ? undefined : job.dueAt(subject, now);
+      const dueAt = startTimes.has(subject) ? undefined : dueTime(job, subject, now);
       if (dueAt === undefined) return;
       const at = job.spacingMs ? Math.max(dueAt, Math.max(...startTimes.values()) + job.spacingMs) : dueAt;
       if (at > now) return this.wakeBy(at);
@@ -66,5 +66,15 @@ export class Scheduler {
       this.reviewAll();
     });
     this.timer = { at, cancel };
+  }
+}
+
+/** A fault in one subject's policy must not stop the jobs of the others. */
+function dueTime<Subject>(job: Job<Subject>, subject: Subject, now: number): number | undefined {
+  try {
+    return job.dueAt(subject, now);
+  } catch (error) {
+    console.error('A policy failed:', error);
+    return undefined;
   }
 }

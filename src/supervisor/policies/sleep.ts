@@ -1,4 +1,4 @@
-// When an idle session's processes are ended to free their memory.
+// When an idle session's processes are ended to free their memory, and what starts them again.
 import { UNWATCHED_MS } from '../../protocol/limits';
 import type { Settings } from '../../protocol/settings';
 import type { Facts } from './facts';
@@ -16,4 +16,8 @@ export function sleepTime(
   if (activity.backgroundTasks?.length || activity.sessionGrants) return undefined;
   const idleMs = Math.max(sleepAfterMinutes * 60_000, MIN_IDLE_MS);
   return Math.max((activity.lastFrameAt ?? 0) + idleMs, watchedAt + Math.max(idleMs, UNWATCHED_MS));
+}
+
+export function wakesOnMessage({ can, record: { outcome } }: Pick<Facts, 'can' | 'record'>): boolean {
+  return can.takeMessages === true && outcome !== null && outcome.next.is !== 'nothing';
 }

@@ -13,7 +13,7 @@ import { firstWordsOf } from '../history/conversations';
 import { DRIVERS } from '../kinds';
 import type { Changes, SessionRecord } from '../store/record';
 import { addWorktree, removeWorktree } from '../work/worktrees';
-import { checkFolder, trustedEnvironment, type Requester } from './launch';
+import { checkFolder, checkWorkspaceTrust, type Requester } from './launch';
 import { resume } from './operations';
 import { modeOfFork, withChosenMode } from './permission-mode';
 import type { Registry } from './registry';
@@ -22,7 +22,8 @@ import type { Session } from './session';
 /** Starts a session, or throws and leaves no record. A folder's Server Mode bridge is used again, if it has one. */
 export async function createSession(registry: Registry, request: NewSession, requester: Requester): Promise<Session> {
   // Making a worktree runs the repository's git hooks, before any launch.
-  const environment = trustedEnvironment(requester);
+  checkWorkspaceTrust(requester);
+  const { environment } = requester;
   if (!isAbsolute(request.folder)) throw new BelayError(`"${request.folder}" is a relative path. Give the whole path.`);
   checkFolder(request.folder);
   checkExtraArgs(request.args ?? []);

@@ -37,11 +37,16 @@ function exclusiveJob(
   dueAt: Job<Session>['dueAt'],
   act: (session: Session, transaction: Transaction) => Promise<void>,
 ): Job<Session> {
-  const run = (session: Session): Promise<void> =>
-    session.exclusively(async (transaction) => {
-      const now = session.services.clock.now();
-      if ((dueAt(session, now) ?? Infinity) <= now) await act(session, transaction);
-    });
+  const run = async (session: Session): Promise<void> => {
+    try {
+      await session.exclusively(async (transaction) => {
+        const now = session.services.clock.now();
+        if ((dueAt(session, now) ?? Infinity) <= now) await act(session, transaction);
+      });
+    } catch (error) {
+      if (!session.forgotten) throw error;
+    }
+  };
   return { dueAt, run };
 }
 

@@ -1,7 +1,7 @@
 // Everything that is checked and worked out before a run starts. Nothing here changes a session.
 import { statSync } from 'node:fs';
 import { addressFor } from '../../ipc/sockets';
-import { BelayError } from '../../protocol/errors';
+import { BelayError, untrustedWorkspace } from '../../protocol/errors';
 import type { KeeperSpec } from '../../protocol/keeper';
 import type { Settings } from '../../protocol/settings';
 import type { Environment } from '../../protocol/supervisor';
@@ -67,13 +67,12 @@ export async function prepareLaunch(
     conversationIds: plan.conversationIds ?? current.conversationIds,
     runs: [...current.runs, run],
     outcome: null,
-    lastMode: undefined,
   });
   return { run, spec, notice: plan.notice, addRunTo };
 }
 
 /**
- * Throws what would keep a session like this from starting, short of another agent on its conversation.
+ * Throws if a session with this record could not start. It does not check for another agent on the conversation.
  * `beforeConsent` runs when all else has passed, so that the user is never asked to agree to what cannot work.
  */
 export async function checkLaunch(
@@ -82,7 +81,8 @@ export async function checkLaunch(
   requester: Requester,
   beforeConsent?: (program: Program) => Promise<void>,
 ): Promise<Program> {
-  const environment = trustedEnvironment(requester);
+  checkWorkspaceTrust(requester);
+  const { environment } = requester;
   if (record.worktree) checkWorktree(record.worktree.path);
   checkFolder(record.cwd);
   checkExtraArgs([...settings.claudeArgs, ...record.args]);
@@ -100,10 +100,9 @@ export async function checkLaunch(
   return program;
 }
 
-/** The environment to start processes in. `claude -p` never asks about trust, and runs the folder's hooks. */
-export function trustedEnvironment({ environment, restricted }: Requester): Environment {
-  if (!restricted) return environment;
-  throw new BelayError('Claude runs code from this workspace, so trust the workspace first.', 'untrusted-workspace');
+/** `claude -p` never asks about trust, and runs the folder's hooks. */
+export function checkWorkspaceTrust({ restricted }: Requester): void {
+  if (restricted) throw untrustedWorkspace();
 }
 
 export function checkFolder(folder: string): void {

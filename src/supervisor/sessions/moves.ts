@@ -5,7 +5,7 @@ import type { MoveTarget } from '../../protocol/moves';
 import type { Environment } from '../../protocol/supervisor';
 import { recordConsent } from '../claude/consent';
 import { DRIVERS } from '../kinds';
-import { hasLeft, holdsWork, nextMoveStep, type MoveStep } from '../policies/move';
+import { hasSwitchedKind, holdsWork, nextMoveStep, type MoveStep } from '../policies/move';
 import type { Changes } from '../store/record';
 import { checkLaunch, type Requester } from './launch';
 import { modeAfterMove } from './permission-mode';
@@ -34,7 +34,8 @@ export async function requestMove(session: Session, request: MoveRequest, reques
       );
     }
     if (from === to && !move) throw new BelayError(`Session ${id} is of kind ${to} already.`);
-    if (hasLeft(session.record)) throw new BelayError(`Session ${id} is moving right now. Try again in a moment.`);
+    if (hasSwitchedKind(session.record))
+      throw new BelayError(`Session ${id} is moving right now. Try again in a moment.`);
     if (holdsWork(session)) throw new BelayError(HOLDS_WORK);
     const target = DRIVERS[to];
     await checkLaunch(session.services.store.settings, { ...session.record, kind: to }, requester, async (program) => {
@@ -45,11 +46,11 @@ export async function requestMove(session: Session, request: MoveRequest, reques
     await session.update(() => ({ move: from === to ? undefined : { from, to }, moveError: undefined }));
     return from !== to;
   });
-  if (interrupt && leaves && !hasLeft(session.record)) await session.watcher?.interrupt();
+  if (interrupt && leaves && !hasSwitchedKind(session.record)) await session.watcher?.interrupt();
 }
 
 export function cancelMove(session: Session): Promise<void> {
-  return session.exclusively(() => session.update((record) => (hasLeft(record) ? {} : { move: undefined })));
+  return session.exclusively(() => session.update((record) => (hasSwitchedKind(record) ? {} : { move: undefined })));
 }
 
 export function moveStepOf(session: Session): MoveStep | undefined {
@@ -57,8 +58,7 @@ export function moveStepOf(session: Session): MoveStep | undefined {
 }
 
 export async function advanceMove(session: Session, transaction: Transaction): Promise<void> {
-  // A message that was acknowledged a moment ago may not show in the session's activity yet.
-  await session.watcher?.agent?.ask({ subtype: 'initialize' }).catch(() => undefined);
+  await session.watcher?.agent?.catchUp().catch(() => undefined);
   const step = moveStepOf(session);
   const { move } = session.record;
   if (!step || !move) return;
@@ -71,11 +71,11 @@ export async function advanceMove(session: Session, transaction: Transaction): P
     );
   };
   switch (step.is) {
-    case 'stay':
+    case 'refuse':
       return finish(HOLDS_WORK);
     case 'leave':
       return relaunch(session, transaction, { kind: move.to }).catch((error: unknown) =>
-        session.ended || hasLeft(session.record) ? goBack(messageOf(error)) : finish(messageOf(error)),
+        session.ended || hasSwitchedKind(session.record) ? goBack(messageOf(error)) : finish(messageOf(error)),
       );
     case 'return':
       return goBack(step.why);

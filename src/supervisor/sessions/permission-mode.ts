@@ -1,9 +1,8 @@
 // All rules about a session's permission mode. The record holds it: `permissionMode` is what the next run starts in,
-// and `lastMode` is what the newest run has said that it is in.
+// and `lastMode` is the last that any run has reported.
 import { BelayError } from '../../protocol/errors';
 import { knownMode, type PermissionMode } from '../../protocol/session';
 import type { Settings } from '../../protocol/settings';
-import type { Abilities } from '../kinds/driver';
 import type { Edits, SessionRecord } from '../store/record';
 
 const BYPASS = 'bypassPermissions';
@@ -33,19 +32,14 @@ export function withChosenMode(
   return { permissionMode: mode, bypassConfirmed: bypassConfirmed || (mode === BYPASS && confirmed) };
 }
 
-/** `claude` says that it is in the mode. A session that left its mode to the user's Claude Code settings still does. */
-export function withReportedMode(record: SessionRecord, mode: string, can: Abilities): Edits {
-  if (mode === record.lastMode) return {};
-  const isChoice = record.permissionMode !== null || (can.keepModeSwitch && record.lastMode !== undefined);
+/** If the user never chose a mode, the next run still follows their Claude Code settings. */
+export function withReportedMode(record: SessionRecord, mode: string, switched = false): Edits {
+  const isChoice = record.permissionMode !== null || switched;
   const allowed = mode !== BYPASS || record.bypassConfirmed;
   return { lastMode: mode, permissionMode: (isChoice && allowed && knownMode(mode)) || record.permissionMode };
 }
 
-export function shownMode({ permissionMode, lastMode }: SessionRecord, live: boolean): string | null {
-  return (live && lastMode) || permissionMode;
-}
-
-/** With no mode given, `claude` asks first on pipes and not in a terminal, so a move names the one that it was in. */
+/** With no mode given, `claude` uses `default` on pipes and `auto` in a terminal. So a move names the last mode. */
 export function modeAfterMove({ permissionMode, lastMode }: SessionRecord): PermissionMode | null {
   return permissionMode ?? (lastMode === BYPASS ? null : knownMode(lastMode)) ?? null;
 }

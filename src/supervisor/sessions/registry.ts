@@ -11,7 +11,7 @@ import { restartTime, wantsRestart } from '../policies/restart';
 import type { SessionRecord } from '../store/record';
 import { editedFilesOf, withCollisions } from '../work/collisions';
 import { Board } from './board';
-import type { Services } from './services';
+import type { Services, SharedServices } from './services';
 import { Session } from './session';
 
 /** A first listing waits this long for sessions to be found again. One with a hung keeper shows as `starting`. */
@@ -23,6 +23,7 @@ const AWAITS_ENVIRONMENT =
 /** All sessions of this machine. */
 export class Registry {
   readonly board = new Board();
+  readonly services: SharedServices;
   readonly peers: Peers;
   readonly startedAt: number;
   /** Settles when the sessions on record have been found again. */
@@ -32,8 +33,8 @@ export class Registry {
   private readonly changed = new Emitter<Session>();
   readonly onChange = this.changed.on;
 
-  constructor(readonly services: Services) {
-    const { home, store, clock } = services;
+  constructor(private readonly allServices: Services) {
+    const { home, store, clock } = (this.services = allServices);
     this.startedAt = clock.now();
     this.peers = new Peers(home);
     store.onFailureChange(() => this.board.warn('save', store.failure));
@@ -65,7 +66,7 @@ export class Registry {
 
   /** Clients see it from its first change until it is forgotten. */
   add(record: SessionRecord): Session {
-    const session: Session = new Session(this.services, record, (wanted) => this.admit(session, wanted));
+    const session: Session = new Session(this.allServices, record, (wanted) => this.admit(session, wanted));
     this.sessions.set(record.id, session);
     session.onChange(() => this.publish(session));
     return session;

@@ -11,3 +11,9 @@ export interface Services {
   clock: Clock;
   processes: Processes;
 }
+
+/** What all code but `Session` gets of them: nothing that starts or ends a process, or writes a record. */
+export interface SharedServices extends Pick<Services, 'home' | 'clock'> {
+  store: Omit<Store, 'putSession' | 'saveSessionOrKeep' | 'deleteSession'>;
+  processes: Pick<Processes, 'hasStrays'>;
+}

@@ -13,10 +13,10 @@ import { describeExit, keeperFailed } from '../kinds/verdicts';
 import type { Facts } from '../policies/facts';
 import type { Changes, Edits, EndReason, Outcome, RunRecord, SessionRecord } from '../store/record';
 import { hasStopMark, setStopMark } from '../store/stop-mark';
-import { withEditedFiles, withFindings } from './findings';
+import { withEditedFiles, withReport } from './reports';
 import { prepareLaunch, type Requester } from './launch';
 import type { Attachment, Phase } from './phase';
-import type { Services } from './services';
+import type { Services, SharedServices } from './services';
 import { viewOf } from './view';
 
 /** The transcript has the older history; these are kept for what it lacks. */
@@ -39,6 +39,7 @@ export interface Transaction {
 /** One session's lifecycle, the same for every kind. */
 export class Session implements Facts {
   readonly id: string;
+  readonly services: SharedServices;
   readonly conversation: ConversationFeed;
   private readonly changed = new Emitter();
   readonly onChange = this.changed.on;
@@ -50,15 +51,16 @@ export class Session implements Facts {
   private cancelOrphanCheck: (() => void) | undefined;
 
   constructor(
-    readonly services: Services,
+    private readonly allServices: Services,
     private current: SessionRecord,
     /** Throws if the other sessions keep this one from going live with this record. */
     private readonly admit: (record: SessionRecord) => void,
   ) {
     this.id = current.id;
-    this.conversation = new ConversationFeed(services.clock, {
+    this.services = allServices;
+    this.conversation = new ConversationFeed(allServices.clock, {
       known: () => this.known(),
-      read: () => readSnapshot(services, this.record, this.attachment?.watcher.replay?.()),
+      read: () => readSnapshot(allServices, this.record, this.attachment?.watcher.replay?.()),
     });
   }
 
@@ -78,8 +80,8 @@ export class Session implements Facts {
     return this.deleted;
   }
 
-  /** Of a run that still has its keeper. */
-  get watcher(): Watcher | undefined {
+  /** The live run's watcher. Undefined for an orphan, which has no keeper to talk to. */
+  get watcher(): Pick<Watcher, 'agent' | 'viewers' | 'activity' | 'answer' | 'interrupt'> | undefined {
     return this.phase.is === 'live' ? this.phase.watcher : undefined;
   }
 
@@ -87,8 +89,8 @@ export class Session implements Facts {
     return this.attachment?.run.state === 'current' ? this.watcher?.activity() : undefined;
   }
 
-  /** What can be looked at of the run, while it has processes. */
-  get run(): Pick<Run, 'id' | 'keeper' | 'findAgent'> | undefined {
+  /** The run's ids and pids, while it has processes. */
+  get run(): Readonly<Pick<Run, 'id' | 'keeper' | 'findAgent'>> | undefined {
     return this.attachment?.run;
   }
 
@@ -112,7 +114,7 @@ export class Session implements Facts {
 
   /** Adds to the event history, with the next save. A notice also shows in the conversation. */
   log(text: string, notice?: SessionEvent['notice']): void {
-    const { store, clock } = this.services;
+    const { store, clock } = this.allServices;
     store.addEvent(this.id, { at: clock.now(), text, notice });
     if (notice) this.conversation.reset();
     void store.trySave();
@@ -121,7 +123,7 @@ export class Session implements Facts {
   /** Picks up a run that was on record when this supervisor started. */
   recover(): void {
     const run = this.record.runs.at(-1);
-    if (!run || this.record.outcome) return;
+    if (!run || this.record.outcome || !this.ended) return;
     const reason = hasStopMark(this.runFolder(run)) ? 'stop' : run.endedFor;
     if (reason !== run.endedFor) void this.markLastRun(reason);
     this.attach(run);
@@ -138,7 +140,7 @@ export class Session implements Facts {
   }
 
   /** The watcher, once a launch that is under way is done. */
-  async running(): Promise<Watcher | undefined> {
+  async running(): Promise<Session['watcher']> {
     await this.known();
     if (this.phase.is === 'launching') await this.exclusively(() => undefined);
     return this.watcher;
@@ -178,13 +180,13 @@ export class Session implements Facts {
 
   private async launch(requester: Requester, changes: Changes = {}): Promise<void> {
     if (!this.ended) throw new Error(`Session ${this.id} was launched while it had a run.`);
-    const { store, processes } = this.services;
+    const { store, processes } = this.allServices;
     const wanted = { ...this.record, ...changes };
     this.admit(wanted);
     this.enter({ is: 'launching' });
     let prepared;
     try {
-      prepared = await prepareLaunch(this.services, wanted, requester);
+      prepared = await prepareLaunch(this.allServices, wanted, requester);
       // Read again: the record may have changed while the launch was prepared.
       const next = prepared.addRunTo({ ...this.record, ...changes });
       store.saveSessionOrKeep(next, this.record);
@@ -222,7 +224,7 @@ export class Session implements Facts {
   }
 
   private async forget(): Promise<void> {
-    const { home, store } = this.services;
+    const { home, store } = this.allServices;
     await this.end('stop');
     await rm(home.sessionFolder(this.id), { recursive: true, force: true, maxRetries: 3 });
     this.deleted = true;
@@ -232,8 +234,8 @@ export class Session implements Facts {
     await store.trySave();
   }
 
-  private change(edit: (current: SessionRecord) => Changes): Promise<void> {
-    const { store } = this.services;
+  private change(edit: (current: SessionRecord) => Partial<SessionRecord>): Promise<void> {
+    const { store } = this.allServices;
     const changes = edit(this.record);
     const differs = Object.entries(changes).some(([field, value]) => value !== this.record[field as keyof Changes]);
     if (this.deleted || !differs) return store.flush();
@@ -247,19 +249,24 @@ export class Session implements Facts {
     const last = this.record.runs.at(-1);
     if (!last) return;
     await this.change(({ runs }) => ({ runs: runs.with(-1, { ...last, endedFor }) }));
-    setStopMark(this.runFolder(last), endedFor === 'stop' && this.services.store.failure !== undefined);
+    setStopMark(this.runFolder(last), endedFor === 'stop' && this.allServices.store.failure !== undefined);
   }
 
   private attach(runRecord: RunRecord, startFailure?: unknown): void {
-    const { home, clock, store, processes, generation } = this.services;
+    const { home, clock, store, processes, generation } = this.allServices;
     const notify = (): void => this.changed.fire();
     const run = new Run(runRecord.id, this.runFolder(runRecord), processes, generation, notify);
     run.startFailure = startFailure;
     const host: RunHost = {
-      ...{ home, clock, run, runRecord, notify, conversation: this.conversation },
+      home,
+      clock,
+      run,
+      runRecord,
+      notify,
+      conversation: this.conversation,
       record: () => this.record,
       settings: () => store.settings,
-      report: (findings) => void this.update((record) => withFindings(record, findings, this.can)),
+      report: (report) => void this.update((record) => withReport(record, report)),
       abort: () => this.inBackground(() => this.run === run && this.end()),
     };
     const watcher = this.driver.watch(host);
@@ -279,7 +286,7 @@ export class Session implements Facts {
       if (this.phase.is !== 'orphan') this.log(messageOf(error));
       this.enter({ ...attachment, is: 'orphan', why: messageOf(error) });
       this.cancelOrphanCheck?.();
-      this.cancelOrphanCheck = this.services.clock.after(ORPHAN_CHECK_MS, () => this.inBackground());
+      this.cancelOrphanCheck = this.allServices.clock.after(ORPHAN_CHECK_MS, () => this.inBackground());
     }
   }
 
@@ -295,7 +302,7 @@ export class Session implements Facts {
     const { changes, notice, ...verdict } = run.startFailure && !run.began ? keeperFailed(run.startFailure) : concluded;
     this.log(verdict.error ?? describeExit(run.exit));
     if (notice) this.log(notice, 'warning');
-    const outcome = { ...verdict, at: this.services.clock.now(), exitCode: run.exit?.code ?? null };
+    const outcome = { ...verdict, at: this.allServices.clock.now(), exitCode: run.exit?.code ?? null };
     // Not `enter`: listeners must see the phase and the outcome change together.
     this.phase = { is: 'ended' };
     const saved = this.change((record) => ({
@@ -321,6 +328,6 @@ export class Session implements Facts {
   }
 
   private runFolder(run: RunRecord): string {
-    return this.services.home.runFolder(this.id, run.id);
+    return this.allServices.home.runFolder(this.id, run.id);
   }
 }

@@ -11,7 +11,7 @@ export function sleepTimeOf(session: Session): number | undefined {
   return sleepTime(session, session.conversation.watchedAt, session.services.store.settings);
 }
 
-/** When unsure, the session stays awake. Asking `claude` adds a frame, so one that stays is asked once per period. */
+/** When unsure, the session stays awake. The request to `claude` restarts its idle time, so it is not asked again at once. */
 export async function sleepIfSafe(session: Session, transaction: Transaction): Promise<void> {
   const work = (await session.watcher?.agent?.ask({ subtype: 'initialize' }))?.work_in_flight;
   if (!work || work.busy || work.background_tasks > 0 || work.session_crons > 0) return;
@@ -37,8 +37,7 @@ export function endIfUnused(session: Session): Promise<void> {
     const { watcher } = session;
     if (!session.can.sleep || !watcher) return;
     const lastMessageAt = await lastMessageTime(session.record);
-    // A message that was acknowledged a moment ago may not show in the session's activity yet.
-    await watcher.agent?.ask({ subtype: 'initialize' });
+    await watcher.agent?.catchUp();
     const { name, worktree, move, messageIds, createdAt } = session.record;
     const used = messageIds.length > 0 || watcher.activity().hadMessage || (lastMessageAt ?? 0) >= createdAt;
     if (used || move) return;

@@ -1,9 +1,8 @@
 import { basename } from 'node:path';
 import type { SessionView } from '../../protocol/session';
 import type { Abilities } from '../kinds/driver';
-import { wakesOnMessage } from '../policies/restart';
+import { wakesOnMessage } from '../policies/sleep';
 import type { SessionRecord } from '../store/record';
-import { shownMode } from './permission-mode';
 import type { Attachment, Phase } from './phase';
 
 export function viewOf(record: SessionRecord, can: Abilities, phase: Phase): SessionView {
@@ -25,7 +24,7 @@ export function viewOf(record: SessionRecord, can: Abilities, phase: Phase): Ses
     error: null,
     errorCode: null,
     prompts: [],
-    permissionMode: shownMode(record, 'run' in phase),
+    permissionMode: record.permissionMode,
     costUsd: record.costUsd,
     wakesOnMessage: false,
     restartAt: null,
@@ -61,6 +60,7 @@ function liveView(view: SessionView, { run, watcher }: Attachment): SessionView 
     errorCode: unsaved ? 'disk-full' : (activity.problem?.errorCode ?? null),
     prompts: run.state === 'over' ? [] : activity.prompts,
     link: activity.link ?? null,
+    permissionMode: activity.mode ?? view.permissionMode,
     costUsd: activity.costUsd ?? view.costUsd,
     conversations: activity.conversations ?? [],
     backgroundTasks: activity.backgroundTasks ?? [],

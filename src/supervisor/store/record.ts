@@ -82,8 +82,9 @@ export const SessionRecord = z.object({
 });
 export type SessionRecord = Frozen<z.infer<typeof SessionRecord>>;
 
-export type Changes = Partial<SessionRecord>;
-/** What may change outside a transaction. The rest follows the session's processes. */
-export type Edits = Changes & Partial<Record<'id' | 'kind' | 'runs' | 'outcome', never>>;
+/** What a launch may change. Only `Session` itself changes the runs and the outcome. */
+export type Changes = Partial<SessionRecord> & Partial<Record<'id' | 'runs' | 'outcome', never>>;
+/** What may change outside a transaction. */
+export type Edits = Changes & { kind?: never };
 
 type Frozen<Value> = { readonly [Key in keyof Value]: Frozen<Value[Key]> };

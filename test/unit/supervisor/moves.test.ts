@@ -1,4 +1,4 @@
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { CancelMove, MoveSession } from '../../../src/protocol/moves';
 import { test } from './support/machine';
 
@@ -61,4 +61,15 @@ test.for([
   machine.claude(id).finish();
   await machine.waitFor(id, 'idle');
   expect(await machine.settled(id)).toMatchObject({ kind: 'direct', movingTo: null });
+});
+
+test('a move that Forget overtakes is dropped, and is no failure', async ({ machine, onTestFinished }) => {
+  const log = vi.spyOn(console, 'error');
+  onTestFinished(() => log.mockRestore());
+  const session = machine.registry.find(await machine.used());
+  await session.exclusively(async (transaction) => {
+    await session.update(() => ({ move: { from: 'direct', to: 'terminal' } }));
+    await transaction.forget();
+  });
+  expect([await machine.sessions(), machine.keepers.length, log.mock.calls]).toEqual([[], 1, []]);
 });

@@ -47,3 +47,12 @@ test('a job that fails is logged, and tried again after 5 s', async () => {
   expect([await runsAfter(4_999), await runsAfter(1)]).toEqual([1, 2]);
   expect(log).toHaveBeenCalledTimes(2);
 });
+
+test('a policy that throws for one subject is logged, and holds up no other', async () => {
+  const log = vi.spyOn(console, 'error').mockImplementation(() => {});
+  onTestFinished(() => log.mockRestore());
+  const broken = null;
+  const { runsAfter } = schedule([broken, { at: 100 }], done);
+  expect(await runsAfter(100)).toBe(1);
+  expect(log).toHaveBeenCalledWith('A policy failed:', expect.any(TypeError));
+});

@@ -11,7 +11,7 @@ import {
   type ControlResponses,
 } from '../../claude/control';
 import { textAndImages } from '../../claude/items';
-import type { Run } from '../../engine/run';
+import type { RunHandle } from '../../engine/run';
 import type { Agent } from '../driver';
 import { MAX_MESSAGE_IDS } from './fold';
 import type { DirectState, Message } from './state';
@@ -31,7 +31,7 @@ export class DirectAgent implements Agent {
   private withdrawn: Message[] = [];
 
   constructor(
-    private readonly run: Run,
+    private readonly run: RunHandle,
     private readonly state: () => DirectState,
   ) {}
 
@@ -52,6 +52,10 @@ export class DirectAgent implements Agent {
     const deadline = Date.now() + SHOWN_WITHIN_MS;
     while (!this.state().messageIds.includes(message.id) && Date.now() < deadline)
       await this.folded.wait(deadline - Date.now());
+  }
+
+  catchUp(): Promise<unknown> {
+    return this.ask({ subtype: 'initialize' });
   }
 
   async ask<Name extends ControlName>(request: ControlRequest<Name>): Promise<ControlResponses[Name]> {

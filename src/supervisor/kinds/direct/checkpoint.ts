@@ -10,7 +10,6 @@ const VERSION = 4;
 const MAX_SAVED_TEXT_LENGTH = 4_096;
 
 type Saved = Omit<DirectState, 'messages'> & { messages: (Omit<Message, 'content'> & Partial<Message>)[] };
-type SavedVersion3 = DirectState & { modes: { current: string } | null };
 
 export function saveCheckpoint(runFolder: string, state: DirectState): void {
   const messages = state.messages.map(({ content, ...message }) =>
@@ -22,12 +21,8 @@ export function saveCheckpoint(runFolder: string, state: DirectState): void {
 /** Undefined when the state has to be folded again from the start of the journal. */
 export function loadCheckpoint(runFolder: string): DirectState | undefined {
   const { version, state } = readCheckpoint(runFolder);
-  if (version === 3) return fromVersion3(state as SavedVersion3);
-  return version === VERSION ? withContents(runFolder, state as Saved) : undefined;
-}
-
-function fromVersion3({ modes, ...state }: SavedVersion3): DirectState {
-  return { ...state, mode: modes?.current ?? null };
+  // Version 3 differs only in that it leaves no content out.
+  return version === 3 || version === VERSION ? withContents(runFolder, state as Saved) : undefined;
 }
 
 /** A keeper never trims a message whose turn has not ended, so only a damaged journal lacks one. */

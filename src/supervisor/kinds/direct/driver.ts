@@ -16,7 +16,7 @@ import type { DirectState } from './state';
 import { DirectWatcher } from './watcher';
 
 export const directDriver: Driver = {
-  can: { takeMessages: true, sleep: true, move: true, keepModeSwitch: true },
+  can: { takeMessages: true, sleep: true, move: true },
   stopSignal: { name: 'SIGTERM' },
   resource: conversationResource,
   watch: (host) => new DirectWatcher(host),

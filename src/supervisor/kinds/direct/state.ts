@@ -80,8 +80,8 @@ export interface DirectState {
   model: string | null;
   /** What `claude` calls each of its models, by alias and by id. */
   modelNames: [model: string, name: string][];
-  /** The permission mode, as `claude` last named it. */
-  mode: string | null;
+  /** The permission mode at launch, and now. */
+  modes: { first: string; current: string } | null;
   /** The running total of `claude` at launch and now, and what this run has spent; `/clear` restarts the total. */
   cost: { opening: number; total: number | null; spent: number };
   editedFiles: string[];
@@ -116,7 +116,7 @@ export function initialState(runId: string): DirectState {
     backgroundTasks: [],
     model: null,
     modelNames: [],
-    mode: null,
+    modes: null,
     cost: { opening: 0, total: null, spent: 0 },
     editedFiles: [],
     sessionGrants: false,

@@ -74,6 +74,7 @@ export class DirectWatcher implements Watcher {
       status: state.prompts.length > 0 ? 'needs_input' : state.ready ? working : 'starting',
       prompts: state.prompts,
       problem: state.signedOut ? { error: SIGNED_OUT, errorCode: 'signed-out' } : undefined,
+      mode: state.modes?.current,
       costUsd: this.costUsd(),
       editedFiles: state.editedFiles,
       backgroundTasks: state.backgroundTasks.map(({ description }) => description),
@@ -110,8 +111,9 @@ export class DirectWatcher implements Watcher {
   }
 
   private report(): void {
-    const { firstWords, conversationId, mode } = this.state;
-    this.host.report({ firstWords, conversationId, mode });
+    const { firstWords, conversationId, modes } = this.state;
+    const modeSwitched = modes?.current !== modes?.first;
+    this.host.report({ firstWords, conversationId, mode: modes?.current, modeSwitched });
   }
 
   private publish(changes: Change[], size: number): void {

@@ -60,6 +60,7 @@ export class TerminalWatcher implements Watcher {
     return {
       status: statusFrom(state, presence, prompts),
       prompts,
+      mode: state.mode,
       editedFiles: state.editedFiles,
       backgroundTasks: backgroundTasksOf(state, presence),
       finishedAt: state.latest?.event === 'Stop' ? state.latest.at : undefined,

@@ -25,11 +25,11 @@ export class FakeKeeper {
   unkillable = false;
   hasStrays = false;
   workInFlight = NO_WORK;
+  mode: string | undefined;
 
   private feed: Feed;
   private queue = [];
   private inTurn = false;
-  private mode: string | undefined;
   private unanswered = [];
   private lost = () => {};
 

@@ -1,5 +1,5 @@
-// How what a run shows goes into its session's record.
-import type { Abilities, Findings } from '../kinds/driver';
+// Copies what a run reports into its session's record.
+import type { RunReport } from '../kinds/driver';
 import type { Edits, SessionRecord } from '../store/record';
 import { withReportedMode } from './permission-mode';
 
@@ -7,13 +7,13 @@ import { withReportedMode } from './permission-mode';
 const KEPT_CONVERSATIONS = 200;
 const KEPT_EDITED_FILES = 100;
 
-/** The model is written only here: the menu and `/model` both count once `claude` has accepted them. */
-export function withFindings(record: SessionRecord, findings: Findings, can: Abilities): Edits {
-  const { name, firstWords, model, mode, conversationId } = findings;
+/** A session's model changes only here: the menu and `/model` both count once `claude` has accepted them. */
+export function withReport(record: SessionRecord, report: RunReport): Edits {
+  const { name, firstWords, model, mode, modeSwitched, conversationId } = report;
   return {
     name: name ?? record.name ?? firstWords ?? null,
     model: model ?? record.model,
-    ...(mode && withReportedMode(record, mode, can)),
+    ...(mode && withReportedMode(record, mode, modeSwitched)),
     ...(conversationId && withConversation(record, conversationId)),
   };
 }
