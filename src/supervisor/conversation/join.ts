@@ -1,4 +1,4 @@
-import type { Items } from '../../common/items';
+import { itemsOf, type Items } from '../../common/items';
 import type { Item } from '../../protocol/conversation';
 import type { TranscriptPage } from './transcript-page';
 
@@ -24,6 +24,18 @@ export function join(page: TranscriptPage, journal: Items, notices: Item[]): Ite
     recorded,
     interleave(unrecorded, notices).filter(({ at }) => at >= since),
   );
+}
+
+/**
+ * Ends the page at the first merged messages from `since` on. The live feed is about to give those one by one, so a
+ * viewer that had been shown them merged would have them twice.
+ */
+export function endBeforeMerge(page: TranscriptPage, since: number): TranscriptPage {
+  const all = [...page.items.values()];
+  const end = all.findIndex(({ id, at }) => at >= since && page.merged.has(id));
+  if (end === -1) return page;
+  const items = itemsOf(all.slice(0, end));
+  return { ...page, items, merged: new Map([...page.merged].filter(([id]) => items.has(id))) };
 }
 
 export function idsIn({ items, merged }: TranscriptPage): Set<string> {

@@ -5,7 +5,7 @@ import { DRIVERS } from '../kinds';
 import type { Replay } from '../kinds/driver';
 import type { SessionRecord } from '../store/record';
 import type { Store } from '../store/store';
-import { idsIn, join } from './join';
+import { endBeforeMerge, idsIn, join } from './join';
 import { readPage } from './transcript-page';
 
 /** Reads a session's conversation from disk. `live` is its last run, if that has not ended. */
@@ -30,7 +30,7 @@ export async function readSnapshot(
   const notices = events.flatMap(({ at, text, notice: level }, index): Item | [] =>
     level ? { kind: 'notice', id: `event:${at}:${index}`, at, level, text } : [],
   );
-  const page = await readPage(record);
+  const page = endBeforeMerge(await readPage(record), live?.at ?? Infinity);
   // A transcript that is ahead of the journal has taken messages out of the queue.
   const recorded = idsIn(page);
   for (const change of queued) if (change.op === 'put' && recorded.has(change.item.id)) applyChange(journal, change);

@@ -126,6 +126,8 @@ export interface Agent {
 }
 
 export interface Replay {
+  /** The time that it has got to. */
+  at: number;
   narrate(tell: (change: Change) => void): Promise<void>;
   /** Adds each message that the journal has as still queued. */
   queued: Change[];

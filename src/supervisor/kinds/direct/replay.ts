@@ -13,6 +13,7 @@ const TAIL_FRAMES = 5_000;
 
 export function replayOf(runFolder: string, state: DirectState, record: SessionRecord): Replay {
   return {
+    at: Math.max(state.at, record.runs.at(-1)?.startedAt ?? 0),
     narrate: (tell) => narrateTail(runFolder, state, tell),
     queued: queueOf(state).flatMap(({ id, at, content }) => userChanges(content, { uuid: id, at })),
     details: detailsOf(state, record),
