@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { Client } from '../../client/client';
 import type { LinkState, SessionMirror } from '../../client/mirror';
@@ -21,8 +22,9 @@ export function registerTree(client: Client, mirror: SessionMirror, wasRemoved: 
   let external: ServedConversation[] = [];
   const showRows = (): void => rows.show(projectsOf([...mirror.sessions.values()], workspaceFolders(), external));
   const readExternal = async (): Promise<void> => {
+    const before = external;
     external = await client.call(ListExternal, {}).catch(() => external);
-    showRows();
+    if (!isDeepStrictEqual(external, before)) showRows();
   };
   // Memory is measured only for the row that the pointer is on.
   const resolveTreeItem = async (item: vscode.TreeItem, node: Node): Promise<vscode.TreeItem> => {
