@@ -25,8 +25,10 @@ async function outlives({ box, editor }) {
   await editor.screenshot('terminal-trust');
   await editor.page.keyboard.press('ArrowDown');
   await editor.terminalShows('❯ Yes');
-  await editor.page.keyboard.press('Enter');
-  await expect.poll(() => editor.descriptionOf('New session')).toBe('Idle · Terminal');
+  // claude ignores a choice made just after its dialog opens, and Enter on an empty prompt does nothing.
+  await expect
+    .poll(() => editor.page.keyboard.press('Enter').then(() => editor.descriptionOf('New session')))
+    .toBe('Idle · Terminal');
   await editor.submitInTerminal('héllo');
   await editor.terminalShows('You said: héllo');
   const [{ id, pid }] = await box.json('ls');

@@ -32,12 +32,11 @@ test('status goes idle, working, needs_input, idle; a prompt allowed in the term
   await box.killSupervisor();
   expect(await box.session(id)).toEqual(waiting);
   await screen.shows('Do you want to proceed?');
-  screen.type('\r');
+  await screen.pressUntil('\r', () => existsSync(join(box.project, 'made.txt')));
   expect((await box.waitFor(id, 'working')).prompts).toEqual([]);
   await until(() => promptHooks(box).length === 0);
   writeFileSync(join(box.project, 'go'), '');
   await box.waitFor(id, 'idle');
-  expect(existsSync(join(box.project, 'made.txt'))).toBe(true);
 });
 
 test('a prompt is answered from outside the terminal, or refused inside it', async ({ box }) => {
@@ -100,7 +99,7 @@ test('a new viewer gets the same screen and modes, and its three-line paste is o
   expect(second.terminal.modes).toMatchObject({ bracketedPasteMode: true, mouseTrackingMode: 'any' });
   second.type('\x1b[200~one\rtwo\rthree\x1b[201~');
   // How claude draws a paste varies, so nothing shows when it has taken one. Enter at an empty prompt does nothing.
-  await until(() => (second.type('\r'), box.model.requests.length > 1));
+  await second.pressUntil('\r', () => box.model.requests.length > 1);
   await screen.shows('You said: one');
   expect(box.model.requests.map(({ messages }) => messages.map(typedText).findLast(Boolean))).toEqual([
     'hello',
@@ -216,8 +215,7 @@ test('background tasks are listed for as long as they run', async ({ box }) => {
   await box.waitFor(id, ({ status, backgroundTasks }) => status === 'idle' && backgroundTasks.join() === 'Dev server');
   await screen.submit('/tasks');
   await screen.shows('x to stop');
-  screen.type('x');
-  await until(() => !processesOf(box.root).some(({ text }) => text.startsWith('sleep\x00600')));
+  await screen.pressUntil('x', () => !processesOf(box.root).some(({ text }) => text.startsWith('sleep\x00600')));
   screen.type('\x1b');
   await box.waitFor(id, ({ backgroundTasks }) => backgroundTasks.length === 0);
 });

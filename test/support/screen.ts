@@ -35,6 +35,11 @@ export class Screen {
     );
   }
 
+  /** Presses a key until `worked` says so, as `claude` ignores a choice made in a dialog's first 150 ms. */
+  pressUntil(key, worked) {
+    return until(() => (this.type(key), worked()));
+  }
+
   /** Types a message to `claude`. Enter comes apart from it, or it would be taken for part of a paste. */
   async submit(text) {
     this.type(text);
