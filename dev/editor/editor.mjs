@@ -112,7 +112,7 @@ export class Editor extends Window {
     await this.page.locator(`.monaco-workbench.${style}`).waitFor();
   }
 
-  /** Keeps a picture of each window, and the editor's and Belay's logs, in `test-results/<name>`. */
+  /** Keeps a picture of each window, and the editor's and Belay's logs, in `test-results/<name>`. Gives their text. */
   async saveEvidence(name) {
     const logs = { editor: join(this.#box.root, 'editor/data/logs'), belay: join(this.#box.belayHome, 'logs') };
     for (const [owner, folder] of Object.entries(logs)) {
@@ -120,5 +120,7 @@ export class Editor extends Window {
     }
     const windows = this.#running ? [this, ...this.#otherWindows] : [];
     await Promise.allSettled(windows.map((window, index) => window.screenshot(`${name}/window-${index + 1}`)));
+    const texts = await Promise.all(windows.map((window) => window.describe().catch(String)));
+    return texts.map((text, index) => `Window ${index + 1} showed:\n${text}`).join('\n');
   }
 }

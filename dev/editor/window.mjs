@@ -346,13 +346,35 @@ export class Window {
     await this.dialog().getByRole('button', { name: button, exact: true }).click();
   }
 
+  /** The text of all that a failed step may have been looking for, or that may have been in its way. */
+  async describe() {
+    const parts = {
+      Sidebar: this.sidebar(),
+      Tabs: this.page.locator('.tabs-container'),
+      'Status bar': this.statusItem(),
+      'Quick input': this.quickInput(),
+      Menu: this.page.locator('.monaco-menu'),
+      Dialog: this.dialog(),
+      Notifications: this.page.locator('.notification-list-item'),
+      Terminal: this.terminal().locator('.xterm-rows'),
+    };
+    const texts = await Promise.all(Object.values(parts).map(async (part) => (await part.allInnerTexts()).join('\n')));
+    return Object.keys(parts)
+      .flatMap((name, index) =>
+        texts[index] ? `${name}: ${JSON.stringify(texts[index].replace(/[^\S\n]+/g, ' '))}` : [],
+      )
+      .join('\n');
+  }
+
   /** Saves `test-results/<name>.png`. */
   async screenshot(name) {
     await this.page.screenshot({ path: join(RESULTS, `${name}.png`) });
   }
 
   async #restored() {
-    const started = () => performance.getEntriesByName('code/didStartWorkbench').length > 0;
+    // A window shows before all of its parts are made, which a busy machine puts off for seconds. Until then a link,
+    // for one, opens without its dialog.
+    const started = () => performance.getEntriesByName('code/didCreateWorkbenchContributions/3').length > 0;
     await this.page.waitForFunction(started, undefined, { polling: 100 });
     await this.page.locator('.part.statusbar').waitFor();
   }

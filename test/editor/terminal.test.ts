@@ -25,10 +25,17 @@ async function outlives({ box, editor }) {
   await editor.screenshot('terminal-trust');
   await editor.page.keyboard.press('ArrowDown');
   await editor.terminalShows('❯ Yes');
-  // claude ignores a choice made just after its dialog opens, and Enter on an empty prompt does nothing.
-  await expect
-    .poll(() => editor.page.keyboard.press('Enter').then(() => editor.descriptionOf('New session')))
-    .toBe('Idle · Terminal');
+  // claude ignores a choice made just after its dialog opens, so Enter is repeated.
+  let presses = 0;
+  const rowAfterEnter = async () => {
+    presses++;
+    await editor.page.keyboard.press('Enter');
+    return editor.descriptionOf('New session');
+  };
+  await expect.poll(rowAfterEnter).toBe('Idle · Terminal');
+  // An Enter between the dialog and the prompt, while the terminal is not in raw mode, arrives as a new line.
+  await editor.terminalShows('mode on');
+  while (presses-- > 0) await editor.page.keyboard.press('Backspace');
   await editor.submitInTerminal('héllo');
   await editor.terminalShows('You said: héllo');
   const [{ id, pid }] = await box.json('ls');
