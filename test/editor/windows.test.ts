@@ -15,18 +15,19 @@ const labels = async (window) => (await window.treeRows(INBOX)).map(({ label }) 
 const press = (window, label, button) => window.pressOnRow(window.treeRow(label, INBOX), button);
 
 test('two windows share their sessions and their prompts, and each prompt gets one answer', async ({ box, editor }) => {
-  await editor.open(box.project, QUIET);
   const other = await openFarFolder({ box, editor });
   await startAfresh({ box, editor });
   await threePrompts({ box, editor, other });
   await twoAnswersAtOnce({ box, editor, other });
 });
 
-/** Another folder's session is in sight, and Open Folder goes there. Gives the new window. */
+/** Opens the editor. Another folder's session is in sight, and Open Folder goes there. Gives the new window. */
 async function openFarFolder({ box, editor }) {
   const id = await box.belay('new', box.makeFolder('home/far away'), '--name', '$(bug) <b>Far</b>');
   await box.waitFor(id, 'idle');
   await box.waitFor(await box.belay('new', box.makeFolder(join(relative(box.root, box.project), 'lib'))), 'idle');
+  // Until its view is opened, a window looks for sessions only when it starts or gains the focus.
+  await editor.open(box.project, QUIET);
 
   await editor.statusItem().click();
   await expect
