@@ -1,5 +1,6 @@
 import { WatchLog, type LogUpdate } from '../protocol/bridge';
 import { WatchConversation, type ConversationUpdate } from '../protocol/conversation';
+import { hasCode } from '../protocol/errors';
 import { POLL_MS } from '../protocol/limits';
 import { WatchSessions, type SessionUpdate } from '../protocol/sessions';
 import { pause, within } from '../system/timing';
@@ -15,22 +16,24 @@ export async function* followSessions(
   client: Client,
   onOutage?: () => void,
 ): AsyncGenerator<SessionUpdate & { whole: boolean }> {
-  for (;;) {
-    // Revisions belong to one supervisor, so this loop holds on to one link.
-    const connection = await client.connect();
+  // Revisions belong to one supervisor, so this loop holds on to one link.
+  let connection = await client.connect();
+  for (let revision: number | undefined; ;) {
     try {
-      for (let revision: number | undefined; ;) {
-        const answer = client.call(WatchSessions, { revision }, connection);
-        const late = !(await within(LATE_MS, answer));
-        if (late) onOutage?.();
-        const update = await answer;
-        if (late || update.revision !== revision) yield { ...update, whole: revision === undefined };
-        revision = update.revision;
-      }
+      const answer = client.call(WatchSessions, { revision }, connection);
+      const late = !(await within(LATE_MS, answer));
+      if (late) onOutage?.();
+      const update = await answer;
+      if (late || update.revision !== revision) yield { ...update, whole: revision === undefined };
+      revision = update.revision;
     } catch (error) {
       if (!isOutage(error)) throw error;
       onOutage?.();
+      revision = undefined;
+      // A silent supervisor is asked again on the same link, whose end then says that it was found hung.
+      if (hasCode(error, 'deadline')) continue;
       await pause(RECONNECT_MS);
+      connection = await client.connect();
     }
   }
 }
