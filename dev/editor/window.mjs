@@ -262,16 +262,21 @@ export class Window {
     await row.getByRole('button', { name, exact: true }).click();
   }
 
-  /** Rests the pointer on something until its tooltip shows, and gives that. */
-  async tooltipOf(target) {
+  /**
+   * Rests the pointer on something until its tooltip shows, and gives the tooltip's text. It can take a screenshot,
+   * and click a link. A redraw closes a tooltip at any moment, so all of it is done again until it works.
+   */
+  tooltipOf(target, { screenshot, link } = {}) {
     const tooltip = this.page.locator('.monaco-hover:visible', { hasNotText: 'Loading...' });
-    await this.#retry(async (timeout) => {
+    return this.#retry(async (timeout) => {
       await this.page.locator('.part.titlebar').hover({ position: { x: 1, y: 1 }, timeout });
       await tooltip.waitFor({ state: 'hidden', timeout });
       await target.hover({ timeout });
-      await tooltip.waitFor({ timeout });
+      const text = await tooltip.innerText({ timeout });
+      if (screenshot) await this.screenshot(screenshot);
+      if (link) await tooltip.getByText(link).click({ timeout });
+      return text;
     });
-    return tooltip;
   }
 
   /** The number on the extension's icon in the activity bar; empty when there is none. */
@@ -291,14 +296,16 @@ export class Window {
   }
 
   /** Chooses an entry in a tree row's context menu. */
-  async chooseFromMenu(label, entry) {
-    await this.#retry(async (timeout) => {
-      await this.#openMenu(label, timeout);
-      // A menu ignores clicks in its first moments, but never the keyboard.
-      await this.#menuEntries().filter(labelled(entry)).hover({ timeout });
-      await this.page.locator('.monaco-menu .action-item.focused .action-label', labelled(entry)).waitFor({ timeout });
+  chooseFromMenu(label, entry) {
+    return this.#choose(entry, (timeout) => this.#openMenu(label, timeout));
+  }
+
+  /** Chooses an entry under "More Actions", beside the tabs. */
+  chooseFromTabMenu(entry) {
+    return this.#choose(entry, async (timeout) => {
+      await this.#closeMenu();
+      await this.page.locator('.editor-actions').getByRole('button', { name: 'More Actions' }).click({ timeout });
     });
-    await this.page.keyboard.press('Enter');
   }
 
   /** The status bar item of the extension. */
@@ -383,8 +390,22 @@ export class Window {
     return this.page.locator('.monaco-menu .action-menu-item .action-label:not(.separator)');
   }
 
-  async #openMenu(label, timeout) {
+  async #choose(entry, openMenu) {
+    await this.#retry(async (timeout) => {
+      await openMenu(timeout);
+      // A menu ignores clicks in its first moments, but never the keyboard.
+      await this.#menuEntries().filter(labelled(entry)).hover({ timeout });
+      await this.page.locator('.monaco-menu .action-item.focused .action-label', labelled(entry)).waitFor({ timeout });
+    });
+    await this.page.keyboard.press('Enter');
+  }
+
+  async #closeMenu() {
     if (await this.#menuEntries().count()) await this.page.keyboard.press('Escape');
+  }
+
+  async #openMenu(label, timeout) {
+    await this.#closeMenu();
     await this.treeRow(label).locator('.label-name').click({ button: 'right', timeout });
     await this.#menuEntries().first().waitFor({ timeout });
   }

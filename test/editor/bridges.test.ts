@@ -74,9 +74,9 @@ async function linkHolds({ box, editor }) {
   await editor.chooseFromMenu(BRIDGE, 'Restart');
   await expect.poll(() => scan(editor)).toBe(renewed);
   await expectLink(renewed);
-  const tooltip = await editor.tooltipOf(editor.statusItem());
-  await editor.screenshot('bridge-status');
-  expect(await editor.linkOpenedBy(() => tooltip.getByText('Open in Claude').click())).toBe(renewed);
+  const openFromTooltip = () =>
+    editor.tooltipOf(editor.statusItem(), { screenshot: 'bridge-status', link: 'Open in Claude' });
+  expect(await editor.linkOpenedBy(openFromTooltip)).toBe(renewed);
 
   await editor.pressOnRow(editor.treeRow(BRIDGE), 'Stop');
   await editor.panel().getByText('not connected').waitFor();

@@ -93,13 +93,12 @@ async function treeRows({ box, editor }) {
   const stream = ['-p', '--input-format=stream-json', '--output-format=stream-json', '--verbose'];
   const foreign = spawn(PINNED_CLAUDE, stream, { cwd: box.project, env: box.env });
 
-  const usageOf = async (label) => {
-    const text = await (await editor.tooltipOf(editor.treeRow(label))).innerText();
+  const usageOf = async (label, screenshot) => {
+    const text = await editor.tooltipOf(editor.treeRow(label), { screenshot });
     const [, memory, unit, cost] = /([\d.]+) ([MG])iB of memory · \$([\d.]+) spent/.exec(text) ?? expect.fail(text);
     return { text, memory: memory * (unit === 'G' ? 1024 : 1), cost: Number(cost) };
   };
-  const session = await usageOf(name);
-  await editor.screenshot('fleet-tooltip');
+  const session = await usageOf(name, 'fleet-tooltip');
   expect(session.text).toContain(`${name}\nDirect Session`);
   const project = await usageOf('my projé');
   expect(project.text).toContain('2 sessions, 2 running');

@@ -299,9 +299,7 @@ test('a conversation begun outside Belay is resumed, forked, renamed and exporte
   await expect.poll(() => said(editor)).toEqual(['an older chat', 'go on']);
   expect(await box.json('ls')).toHaveLength(2);
 
-  await editor.page.locator('.editor-actions').getByRole('button', { name: 'More Actions' }).click();
-  await editor.page.getByRole('menuitem', { name: 'Rename…' }).hover();
-  await editor.page.keyboard.press('Enter');
+  await editor.chooseFromTabMenu('Rename…');
   await editor.answer('Renamed');
   await editor.tab('Renamed').waitFor();
 
