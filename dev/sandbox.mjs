@@ -33,6 +33,13 @@ export function scriptedEnvironment({ home, belayHome, temp, model }) {
   };
 }
 
+/** Added to that environment, it makes `claude` take itself for a subscriber's, who has usage limits. */
+export const SUBSCRIBER = {
+  ANTHROPIC_AUTH_TOKEN: '',
+  CLAUDE_CODE_OAUTH_TOKEN: 'scripted',
+  CLAUDE_CODE_SUBSCRIPTION_TYPE: 'max',
+};
+
 export class Sandbox {
   /** `dist` is the build whose `belay` command the sandbox runs. */
   static async create(dist) {

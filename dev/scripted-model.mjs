@@ -9,8 +9,26 @@ export const say = (text, before) => ({ type: 'text', text, before });
 export const think = (thinking) => ({ type: 'thinking', thinking });
 export const tool = (name, input) => ({ type: 'tool_use', name, input });
 export const bash = (command, more) => tool('Bash', { command, ...more });
-export const httpError = (status, type, message) => ({ type: 'http_error', status, error: { type, message } });
+export const httpError = (status, type, message, headers) => ({
+  type: 'http_error',
+  status,
+  error: { type, message },
+  headers,
+});
+export const overloaded = () => httpError(529, 'overloaded_error', 'Overloaded');
+/** Only a `claude` that takes itself for a subscriber's reads these headers: see `SUBSCRIBER` in sandbox.mjs. */
+export const usageLimit = (resetsAt) =>
+  httpError(429, 'rate_limit_error', 'Limit reached', limitHeaders('rejected', resetsAt, 1));
+/** Closes the connection with no answer, as a network that is down does. */
+export const hangUp = () => ({ type: 'hang_up' });
 export const numberedWords = (count, prefix = 'w') => Array.from({ length: count }, (_, i) => prefix + i).join(' ');
+
+/** What the API tells a subscriber about the five-hour limit. `used` is from 0 to 1. */
+export function limitHeaders(status, resetsAt, used) {
+  const reset = Math.ceil(resetsAt / 1000);
+  const fields = { status, reset, 'representative-claim': 'five_hour', '5h-utilization': used, '5h-reset': reset };
+  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [`anthropic-ratelimit-unified-${name}`, value]));
+}
 
 /** Holds a stream before word `index`: `reached` settles there, and `release()` lets it go on. */
 export function pauseAt(index) {
@@ -41,6 +59,10 @@ export class ScriptedModel extends EventEmitter {
   requests = [];
   /** Answers a message that has no script. */
   fallback = ({ text }) => say(`You said: ${text}`);
+  /** While this gives a reply, such as an error, the request gets that in place of its script's. */
+  fault = () => undefined;
+  /** Sent with every reply that succeeds. */
+  headers = {};
   #scripts = new Map();
   #server = createServer((request, response) => this.#serve(request, response).catch(() => response.destroy()));
 
@@ -71,15 +93,17 @@ export class ScriptedModel extends EventEmitter {
     if (request.method !== 'POST' || !request.url.startsWith('/v1/messages')) return response.writeHead(404).end();
     const body = await json(request);
     if (request.url.includes('count_tokens')) return response.end('{"input_tokens":1000}');
-    const blocks = [await this.#reply(body)].flat();
+    const blocks = [await this.#reply(body, request.headers)].flat();
+    if (blocks[0].type === 'hang_up') return response.destroy();
     if (blocks[0].type === 'http_error') {
-      response.writeHead(blocks[0].status, { 'content-type': 'application/json' });
+      response.writeHead(blocks[0].status, { 'content-type': 'application/json', ...blocks[0].headers });
       return response.end(JSON.stringify({ type: 'error', error: blocks[0].error }));
     }
+    response.writeHead(200, { 'content-type': 'text/event-stream', ...this.headers });
     await streamReply(response, body.model, blocks);
   }
 
-  #reply(body) {
+  #reply(body, headers) {
     // Requests with no tools are housekeeping, such as a title for the terminal.
     if (!body.tools?.length) return say('Scripted conversation');
     this.requests.push(body);
@@ -88,7 +112,7 @@ export class ScriptedModel extends EventEmitter {
     const text = typedText(body.messages[asked]).trimEnd();
     const step = body.messages.slice(asked).filter((message) => message.role === 'assistant').length;
     const script = [...this.#scripts].find(([ending]) => text.endsWith(ending))?.[1];
-    const reply = script ? (script[step] ?? say('Done.')) : this.fallback;
+    const reply = this.fault({ text, step, headers }) ?? (script ? (script[step] ?? say('Done.')) : this.fallback);
     return typeof reply === 'function' ? reply({ text, step, body }) : reply;
   }
 }
@@ -96,7 +120,6 @@ export class ScriptedModel extends EventEmitter {
 async function streamReply(response, model, blocks) {
   const send = (type, fields) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
   const newId = (prefix) => prefix + randomUUID().replaceAll('-', '');
-  response.writeHead(200, { 'content-type': 'text/event-stream' });
   const usage = { input_tokens: 1000, output_tokens: 1 };
   send('message_start', {
     message: { id: newId('msg_'), type: 'message', role: 'assistant', model, content: [], usage },
