@@ -27,7 +27,9 @@ export const numberedWords = (count, prefix = 'w') => Array.from({ length: count
 export function limitHeaders(status, resetsAt, used) {
   const reset = Math.ceil(resetsAt / 1000);
   const fields = { status, reset, 'representative-claim': 'five_hour', '5h-utilization': used, '5h-reset': reset };
-  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [`anthropic-ratelimit-unified-${name}`, value]));
+  return Object.fromEntries(
+    Object.entries(fields).map(([name, value]) => [`anthropic-ratelimit-unified-${name}`, value]),
+  );
 }
 
 /** Holds a stream before word `index`: `reached` settles there, and `release()` lets it go on. */

@@ -3,11 +3,12 @@ import type { HookInput } from '@anthropic-ai/claude-agent-sdk';
 import { createHash, randomUUID } from 'node:crypto';
 import { readFileSync, renameSync } from 'node:fs';
 import { json } from 'node:stream/consumers';
-import { nameFrom } from '../common/text';
+import { endOf, nameFrom } from '../common/text';
 import { editedFileOf } from '../common/tools';
 import { connect } from '../ipc/sockets';
 import type { HookReport } from '../protocol/hook';
 import { AwaitReply, Post } from '../protocol/keeper';
+import { MAX_TURN_TEXT_LENGTH } from '../protocol/limits';
 import type { ToolInput } from '../protocol/session';
 import { Home } from '../system/state/home';
 
@@ -42,6 +43,7 @@ function reportOf(input: HookInput): HookReport {
       description,
       isShell: type === 'shell',
     }));
+    report.reply = endOf(input.last_assistant_message ?? '', MAX_TURN_TEXT_LENGTH);
     report.background = { tasks, scheduled: !!input.session_crons?.length };
   }
   if (!('tool_input' in input)) return report;

@@ -6,6 +6,12 @@ export function oneLine(text: string, length: number): string {
   return characters.length <= length ? characters.join('') : characters.slice(0, length - 1).join('') + '…';
 }
 
+/** The last `length` characters at most, with a mark where the rest was left out. */
+export function endOf(text: string, length: number): string {
+  const characters = Array.from(text.trim().slice(-2 * length - 2));
+  return characters.length <= length ? characters.join('') : '…' + characters.slice(1 - length).join('');
+}
+
 const NAME_LENGTH = 60;
 
 /** A session's name from its first message; null when that is only a slash command or an image. */
@@ -52,4 +58,8 @@ export function withoutFolder(path: string, folder: string | undefined): string 
   return folder && path.startsWith(folder) && /[\\/]/.test(path.charAt(folder.length))
     ? path.slice(folder.length + 1)
     : path;
+}
+
+export function formatCost(usd: number): string {
+  return usd < 0.01 ? '<$0.01' : `$${usd.toFixed(2)}`;
 }

@@ -1,8 +1,10 @@
 import type { ToolInput } from '../protocol/session';
-import { plainOutput } from './text';
+import { oneLine, plainOutput } from './text';
 
 /** The input field that says most about a call, in order of preference. */
 const SUBJECT_FIELDS = ['command', 'file_path', 'notebook_path', 'url', 'pattern', 'query', 'description', 'skill'];
+
+const SUMMARY_LENGTH = 300;
 
 const EDITING_TOOLS = new Set(['Edit', 'MultiEdit', 'Write', 'NotebookEdit']);
 
@@ -10,6 +12,11 @@ const EDITING_TOOLS = new Set(['Edit', 'MultiEdit', 'Write', 'NotebookEdit']);
 export function subjectOf(input: ToolInput): string {
   const subject = SUBJECT_FIELDS.map((field) => input[field]).find((value) => typeof value === 'string');
   return subject ?? JSON.stringify(input);
+}
+
+/** The tool and what it acts on, in one line. */
+export function summarizeCall(tool: string, input: ToolInput): string {
+  return `${tool}: ${oneLine(subjectOf(input), SUMMARY_LENGTH)}`;
 }
 
 /** Strips terminal escapes from a tool's result, unless it is the content of a file. */

@@ -7,6 +7,7 @@ import { pollFor, Signal } from '../system/timing';
 import type { Child } from './child';
 import type { Feed } from './feed';
 import { Posts } from './posts';
+import { reviveSupervisor } from './revive';
 
 /** How long a keeper whose child has ended stays to hand over its last frames and the environment. */
 const HANDOVER_MS = 60_000;
@@ -20,14 +21,17 @@ export class Keeper {
   private released = false;
   private readonly changed = new Signal();
   private readonly posts: Posts;
+  private stopReviving: () => void;
 
   constructor(
+    private readonly home: Home,
     private readonly spec: KeeperSpec,
     private readonly feed: Feed,
     private readonly child: Child,
     private readonly agent: ProcessId | null,
   ) {
     this.posts = new Posts(feed);
+    this.stopReviving = reviveSupervisor(home);
   }
 
   accept(link: Link): void {
@@ -42,10 +46,10 @@ export class Keeper {
   }
 
   /** Settles when the child has ended and a supervisor knows, starting one if need be. */
-  async finish(home: Home): Promise<void> {
+  async finish(): Promise<void> {
     this.feed.add([{ kind: 'exit', data: JSON.stringify(await this.child.exited) }], true);
     await pollFor(HANDOVER_MS, 0, async () => {
-      if (!this.supervisor) forkSupervisor(home).on('error', console.error);
+      if (!this.supervisor) forkSupervisor(this.home).on('error', console.error);
       await this.changed.wait(SUPERVISOR_START_MS);
       return this.released;
     });
@@ -54,8 +58,11 @@ export class Keeper {
   private serveSupervisor(link: Link): void {
     this.supervisor?.close();
     this.supervisor = link;
+    this.stopReviving();
     link.onClose(() => {
-      if (this.supervisor === link) this.supervisor = undefined;
+      if (this.supervisor !== link) return;
+      this.supervisor = undefined;
+      this.stopReviving = reviveSupervisor(this.home);
       this.changed.notify();
     });
     link.handle(Read, ({ from, pending }) => this.feed.read(from, pending));

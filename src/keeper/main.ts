@@ -34,11 +34,11 @@ async function main(): Promise<void> {
 
   const feed = new Feed(new Journal(spec.runFolder, spec.journalBytes));
   const child = await spawnChild(spec, feed).catch(failedChild);
-  keeper = new Keeper(spec, feed, child, await recordAgent(spec, child));
+  keeper = new Keeper(home, spec, feed, child, await recordAgent(spec, child));
   // Requests on these early links had no handler. Closing them makes the peers connect again.
   for (const link of early) link.close();
   process.stdout.end('ready\n');
-  await keeper.finish(home);
+  await keeper.finish();
 }
 
 async function spawnChild(spec: KeeperSpec, feed: Feed): Promise<Child> {

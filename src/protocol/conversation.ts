@@ -25,7 +25,8 @@ export type ItemBody =
   | { kind: 'user'; text: string; images?: Image[] }
   | { kind: 'assistant' | 'thinking'; text: string; streaming?: boolean }
   | { kind: 'tool'; name: string; input: ToolInput; result?: ToolResult }
-  | { kind: 'notice'; level: 'info' | 'warning' | 'error'; text: string; code?: ErrorCode }
+  /** `resetsAt` is apart from the text, so that each viewer gives it in its own time zone. */
+  | { kind: 'notice'; level: 'info' | 'warning' | 'error'; text: string; code?: ErrorCode; resetsAt?: number }
   | { kind: 'stderr'; text: string };
 
 export type Item = ItemBody & {

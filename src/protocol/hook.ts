@@ -11,6 +11,8 @@ export interface HookReport {
   mode?: string;
   /** The start of the user's message. */
   words?: string;
+  /** The end of Claude's reply. */
+  reply?: string;
   /** Stands for a tool call, as a permission request has no id for it. */
   call?: string;
   editedFile?: string;

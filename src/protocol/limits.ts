@@ -27,3 +27,5 @@ export const FRAME_POLL_MS = 10_000;
 export const SUPERVISOR_SILENCE_MS = 20_000;
 /** Between the graceful signal of Stop and the forced one. */
 export const STOP_GRACE_MS = 3_000;
+/** Of a turn's last words. They are stored with the session, and sent to every window. */
+export const MAX_TURN_TEXT_LENGTH = 1_000;

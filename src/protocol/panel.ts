@@ -61,7 +61,18 @@ export const KeepUnsent = request('panel/keepUnsent', z.extend(SessionRef, { uns
 
 export const Ping = request('panel/ping', SessionRef).returns();
 
-const ACTIONS = ['resume', 'kill', 'signIn', 'locateClaude', 'trust', 'reconnect', 'history', 'pickMode'] as const;
+const ACTIONS = [
+  'resume',
+  'retry',
+  'dismiss',
+  'kill',
+  'signIn',
+  'locateClaude',
+  'trust',
+  'reconnect',
+  'history',
+  'pickMode',
+] as const;
 export type Action = (typeof ACTIONS)[number];
 
 /** Does what needs VS Code's own interface. */

@@ -1,5 +1,6 @@
 // A session as clients see it.
 import type { ErrorCode } from './errors';
+import type { FailureCause, LastTurn, PlanLimit, TurnFacts, Waiting } from './turn';
 
 export const KINDS = ['direct', 'server', 'interactive', 'terminal'] as const;
 export type Kind = (typeof KINDS)[number];
@@ -55,6 +56,7 @@ export interface ServedConversation {
 
 /** What a session has to tell the user, until it has been seen or answered. */
 export interface Attention {
+  /** `crashed` also stands for a turn that has failed. The session's `failure` tells them apart. */
   about: 'needs_input' | 'finished' | 'crashed';
   at: number;
   /** Whether some window has shown its notification. */
@@ -100,4 +102,12 @@ export interface SessionView {
   movingTo: Kind | null;
   /** Why its last move failed. */
   moveError: string | null;
+  lastTurn: LastTurn | null;
+  turn: TurnFacts | null;
+  /** Meanwhile `status` is `working`, even if no process is. */
+  waiting: Waiting | null;
+  /** Why the last turn failed, while that waits for the user. */
+  failure: FailureCause | null;
+  /** As of its last request to the model. Empty but for a subscriber's Direct Session. */
+  planLimits: PlanLimit[];
 }

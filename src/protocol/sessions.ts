@@ -4,7 +4,7 @@ import { LAUNCH_DEADLINE_MS, MAX_NAME_LENGTH, SUPERVISOR_SILENCE_MS } from './li
 import { request } from './request';
 import { KINDS, PERMISSION_MODES, type PermissionUpdate, type SessionView } from './session';
 
-/** A session's id, or any unique prefix of it. */
+/** A session's id, a unique prefix of that, or its name. */
 export const SessionRef = z.object({ id: z.string() });
 
 export const Name = z.string().check(z.trim(), z.minLength(1), z.maxLength(MAX_NAME_LENGTH));
@@ -61,6 +61,10 @@ export const ForgetSession = request('session/forget', SessionRef, LAUNCH_DEADLI
 /** Ends a Direct Session that has never had a message, unless another client is showing it. */
 export const EndIfUnused = request('session/endIfUnused', SessionRef, LAUNCH_DEADLINE_MS).returns();
 export const InterruptSession = request('session/interrupt', SessionRef).returns();
+/** Continues a turn that has failed. */
+export const RetryTurn = request('session/retry', SessionRef, LAUNCH_DEADLINE_MS).returns();
+/** Takes a failed turn out of "Needs you", and leaves it as it is. */
+export const DismissFailure = request('session/dismiss', SessionRef).returns();
 export const RenameSession = request('session/rename', z.extend(SessionRef, { name: Name })).returns();
 
 const Answer = z.discriminatedUnion('behavior', [

@@ -8,6 +8,10 @@ export const Settings = z.object({
   claudeArgs: z._default(z.array(z.string()), []),
   allowBypassPermissions: z._default(z.boolean(), false),
   autoResume: z._default(z.boolean(), true),
+  waitOutFailures: z._default(z.boolean(), true),
+  keepAwake: z._default(z.boolean(), false),
+  /** The program and its arguments. */
+  notifyProgram: z._default(z.array(z.string()), []),
   sleepAfterMinutes: count(60),
   maskSecrets: z._default(z.boolean(), true),
   serverSpawnMode: z._default(z.enum(['same-dir', 'worktree', 'session']), 'same-dir'),
@@ -18,3 +22,10 @@ export const Settings = z.object({
   keepMegabytes: count(1024),
 });
 export type Settings = z.infer<typeof Settings>;
+
+/** What a window sends. One from before these settings leaves them out, and must not reset them. */
+export const SentSettings = z.extend(Settings, {
+  waitOutFailures: z.optional(z.boolean()),
+  keepAwake: z.optional(z.boolean()),
+  notifyProgram: z.optional(z.array(z.string())),
+});

@@ -2,7 +2,7 @@
 import * as z from 'zod/mini';
 import { LAUNCH_DEADLINE_MS, SUPERVISOR_SILENCE_MS } from './limits';
 import { request } from './request';
-import { Settings } from './settings';
+import { SentSettings, type Settings } from './settings';
 
 export type Environment = Record<string, string>;
 
@@ -23,7 +23,7 @@ const Introduction = z.object({
   /** What this client's launches run with. It is never stored. */
   environment: z.record(z.string(), z.string()),
   /** Only windows have settings. */
-  settings: z.optional(Settings),
+  settings: z.optional(SentSettings),
   /** The window is in Restricted Mode, so none of its requests may start `claude`. */
   restricted: z.optional(z.boolean()),
 });

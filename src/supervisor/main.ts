@@ -14,7 +14,7 @@ import { pause, systemClock } from '../system/timing';
 import { isCurrentSupervisor, standForElection } from './election';
 import { systemProcesses } from './engine/processes';
 import { setUpLog } from './log';
-import { wantsRestart } from './policies/restart';
+import { startsByItself } from './policies/waiting';
 import { serveClient } from './server';
 import { findLostRecords } from './sessions/lost-records';
 import type { Registry } from './sessions/registry';
@@ -95,11 +95,13 @@ async function refuse(home: Home, claim: SupervisorClaim, error: unknown): Promi
 
 function whenUnneeded(registry: Registry, exit: () => void): void {
   const { peers, services } = registry;
-  const { home, store } = services;
+  const { home, store, clock } = services;
   let idleMs = 0;
   peers.onLeave(() => (idleMs = 0));
   setInterval(() => {
-    const hasWork = registry.all().some((session) => !session.ended || (wantsRestart(session) && session.environment));
+    const hasWork = registry
+      .all()
+      .some((session) => !session.ended || (startsByItself(session, clock.now()) && session.environment));
     // After a failed save, the newest records are only in this process.
     const needed = peers.all.size > 0 || hasWork || store.failure !== undefined;
     idleMs = needed ? 0 : idleMs + IDLE_CHECK_MS;

@@ -3,7 +3,7 @@ import type { Link } from '../ipc/link';
 import { BelayError, messageOf } from '../protocol/errors';
 import { Settings } from '../protocol/settings';
 import { GetSettings, Hello, LocateClaude, Shutdown } from '../protocol/supervisor';
-import type { SupervisorClaim } from '../system/state/generations';
+import { markShutDown, type SupervisorClaim } from '../system/state/generations';
 import { locateClaude } from './claude/locate';
 import { serveAttention } from './handlers/attention';
 import { serveBridge } from './handlers/bridge';
@@ -33,7 +33,7 @@ export function serveClient(link: Link, registry: Registry, claim: SupervisorCla
   const peer = peers.add(link);
   link.handle(Hello, ({ environment, settings, restricted }) => {
     if (settings) {
-      store.putSettings(Settings.parse(settings));
+      store.putSettings(Settings.parse({ ...store.settings, ...settings }));
       rmSync(home.uninstalled, { force: true });
     }
     peers.hello(peer, environment, restricted);
@@ -46,6 +46,7 @@ export function serveClient(link: Link, registry: Registry, claim: SupervisorCla
   });
   link.handle(Shutdown, async ({ stopSessions }) => {
     if (stopSessions) await stopAll(registry);
+    markShutDown(home);
     exit();
   });
   for (const serve of HANDLERS) serve({ peer, registry });

@@ -5,12 +5,17 @@ import { sessionJobs } from './sessions/jobs';
 import { Registry } from './sessions/registry';
 import type { Services } from './sessions/services';
 import type { SessionRecord } from './store/record';
+import { keepAwakeWhileWorking } from './unattended/keep-awake';
+import { NotifyProgram } from './unattended/notify-program';
 
 /** Finds the sessions on record again, and puts them under the scheduler. */
 export function startSupervisor(services: Services, build: Build, records: SessionRecord[]): Registry {
   const registry = new Registry(services);
   const scheduler = new Scheduler(services.clock);
-  for (const job of sessionJobs(registry.startedAt)) registry.onChange(scheduler.add(() => registry.all(), job));
+  const notifyProgram = new NotifyProgram(registry);
+  const jobs = [...sessionJobs(registry.startedAt, notifyProgram.onNews), notifyProgram.promptJob];
+  for (const job of jobs) registry.onChange(scheduler.add(() => registry.all(), job));
+  keepAwakeWhileWorking(registry);
   scheduleHousekeeping(scheduler, registry, build);
   services.store.onSettingsChange(() => scheduler.reviewAll());
   registry.recover(records);

@@ -7,7 +7,7 @@ import { install } from '../../src/client/install';
 import type { Link } from '../../src/ipc/link';
 import { connect } from '../../src/ipc/sockets';
 import { fork } from '../../src/system/fork';
-import { liveClaim } from '../../src/system/state/generations';
+import { liveClaim, markShutDown } from '../../src/system/state/generations';
 import { Home } from '../../src/system/state/home';
 import { listSegments } from '../../src/system/state/run-files';
 import { WatchConversation } from '../../src/protocol/conversation';
@@ -100,9 +100,10 @@ export class Box extends Sandbox {
     });
   }
 
-  /** Returns once the supervisor is dead. */
+  /** Returns once the supervisor is dead. It stays so until a client comes, or an agent ends: no idle keeper starts one. */
   async killSupervisor() {
     const supervisor = await this.visit((_, info) => info);
+    markShutDown(new Home(this.belayHome));
     process.kill(supervisor.pid, 'SIGKILL');
     await until(() => !isRunning(supervisor.pid));
     return supervisor;

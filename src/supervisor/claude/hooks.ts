@@ -7,7 +7,7 @@ import type { Home } from '../../system/state/home';
 /** Its timeout is in seconds, and must fit a timer. A prompt never expires, and the terminal's dialog outlasts it. */
 const PROMPT_TIMEOUT_SECONDS = 20 * 24 * 3600;
 
-const STATUS_EVENTS = ['SessionStart', 'UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure', 'Stop'];
+const STATUS_EVENTS = ['SessionStart', 'UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure', 'Stop', 'StopFailure'];
 
 type Hooks = Record<string, object[]>;
 

@@ -12,7 +12,7 @@ export interface Origin {
   parent?: string;
 }
 
-export const SIGNED_OUT = 'Claude Code is not signed in. Run "claude auth login", then send your message again.';
+export const SIGNED_OUT = 'Claude Code is not signed in. Run "claude auth login", then retry.';
 
 /** What `claude` puts in a reply's place when it resumes a turn that was cut off. */
 const FILLER = 'No response requested.';

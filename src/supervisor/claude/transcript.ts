@@ -30,7 +30,12 @@ export type TranscriptRecord = Common &
         /** Set on the result of a call whose prompt got no answer. */
         toolDenialUnanswered?: string;
       }
-    | ({ type: 'assistant'; apiBlockIndex?: number } & Pick<SDKAssistantMessage, 'message' | 'error'>)
+    | ({
+        type: 'assistant';
+        apiBlockIndex?: number;
+        apiErrorStatus?: number;
+        quotaLimits?: { resetsAt?: number };
+      } & Pick<SDKAssistantMessage, 'message' | 'error'>)
     | {
         type: 'attachment';
         attachment: { type: string; prompt?: Content; source_uuid?: string; mergedSendUuids?: string[] };

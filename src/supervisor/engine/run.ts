@@ -31,7 +31,9 @@ export interface FrameConsumer {
 }
 
 /** A run as a watcher has it: it can talk to the keeper, and can end nothing. */
-export type RunHandle = Readonly<Pick<Run, 'id' | 'folder' | 'state' | 'exit' | 'findAgent' | 'call' | 'tell'>>;
+export type RunHandle = Readonly<
+  Pick<Run, 'id' | 'folder' | 'state' | 'exit' | 'environment' | 'findAgent' | 'call' | 'tell'>
+>;
 
 /** The supervisor's side of one keeper: follows its frames across dropped links, until the child or the keeper ends. */
 export class Run {

@@ -6,7 +6,7 @@ import type { ControlName, ControlRequest, ControlResponses } from '../claude/co
 import { contentOf, messageInput } from '../claude/stream';
 import type { Agent } from '../kinds/driver';
 import { wakesOnMessage } from '../policies/sleep';
-import { notRunning } from '../sessions/operations';
+import { interrupt, notRunning } from '../sessions/operations';
 import { checkMode, withChosenMode } from '../sessions/permission-mode';
 import type { Session } from '../sessions/session';
 import { wake } from '../sessions/sleep';
@@ -45,7 +45,9 @@ export function serveDirect({ peer, registry }: HandlerContext): void {
     return (await ask(id, { subtype: 'cancel_async_message', message_uuid: messageId })).cancelled === true;
   });
 
-  link.handle(requests.InterruptAndWithdraw, async ({ id }) => (await wakeAgent(id)).interruptAndWithdraw());
+  link.handle(requests.InterruptAndWithdraw, async ({ id }) => {
+    return (await interrupt(registry.find(id), async () => (await wakeAgent(id)).interruptAndWithdraw())) ?? [];
+  });
 
   link.handle(requests.SetModel, async ({ id, model }) => {
     await ask(id, { subtype: 'set_model', model });

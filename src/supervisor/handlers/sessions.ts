@@ -3,8 +3,9 @@ import { CancelMove, MoveSession } from '../../protocol/moves';
 import * as requests from '../../protocol/sessions';
 import { readPage } from '../conversation/transcript-page';
 import { createSession } from '../sessions/create';
+import { dismissFailure, retry } from '../sessions/failures';
 import { cancelMove, requestMove } from '../sessions/moves';
-import { answer, forget, notRunning, restart, resume, stop } from '../sessions/operations';
+import { answer, forget, interrupt, notRunning, restart, resume, stop } from '../sessions/operations';
 import { endIfUnused } from '../sessions/sleep';
 import type { HandlerContext } from './context';
 
@@ -25,8 +26,10 @@ export function serveSessions({ peer, registry }: HandlerContext): void {
   link.handle(requests.RenameSession, ({ id, name }) => registry.find(id).update(() => ({ name })));
   link.handle(requests.InterruptSession, async ({ id }) => {
     const session = registry.find(id);
-    await ((await session.running()) ?? notRunning(session)).interrupt();
+    await interrupt(session, async () => ((await session.running()) ?? notRunning(session)).interrupt());
   });
+  link.handle(requests.RetryTurn, ({ id }) => retry(registry.find(id), peer, registry.peers));
+  link.handle(requests.DismissFailure, ({ id }) => dismissFailure(registry.find(id)));
   link.handle(requests.AnswerPrompt, (request) => answer(registry.find(request.id), request.promptId, request.answer));
   link.handle(requests.ListEvents, ({ id }) => registry.services.store.readEvents(registry.find(id).id));
   link.handle(requests.EndIfUnused, async ({ id }) => {

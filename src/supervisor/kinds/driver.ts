@@ -6,6 +6,7 @@ import type { LiveStatus, Prompt, ServedConversation } from '../../protocol/sess
 import type { Answer } from '../../protocol/sessions';
 import type { Settings } from '../../protocol/settings';
 import type { Environment } from '../../protocol/supervisor';
+import type { PlanLimit } from '../../protocol/turn';
 import type { Home } from '../../system/state/home';
 import type { Clock } from '../../system/timing';
 import type { ControlName, ControlRequest, ControlResponses } from '../claude/control';
@@ -15,6 +16,7 @@ import type { FrameConsumer, RunHandle } from '../engine/run';
 import type { StopSignal } from '../engine/run-processes';
 import type { Viewers } from '../engine/viewers';
 import type { EndReason, Outcome, RunRecord, SessionRecord } from '../store/record';
+import type { EndedTurn, OpenTurn } from './turn';
 
 /** What a kind can do. Code outside `kinds` asks this, and never which kind a session is. */
 export interface Abilities {
@@ -58,6 +60,8 @@ export interface Launch {
   program: Program;
   /** Where the keeper will listen. */
   address: string;
+  /** Begins the run's first turn, unless the run has work of the last one to take up. */
+  message?: string;
 }
 
 export interface Plan extends Pick<KeeperSpec, 'args' | 'io' | 'journalBytes'> {
@@ -65,6 +69,8 @@ export interface Plan extends Pick<KeeperSpec, 'args' | 'io' | 'journalBytes'> {
   conversationIds?: readonly string[];
   /** Shown in the conversation. */
   notice?: string;
+  /** The last run finished its turn unseen, with this reply. */
+  unseenReply?: string;
 }
 
 /** All that a watcher may know of its session, and do to it. */
@@ -96,6 +102,8 @@ export interface RunReport {
   /** The user has just chosen these. */
   name?: string;
   model?: string;
+  /** Report it before `activity` shows that the turn is over. */
+  lastTurn?: EndedTurn;
 }
 
 /** Makes sense of one run. */
@@ -154,9 +162,10 @@ export interface Activity {
   /** Whether Belay has sent this run a message. */
   hadMessage?: boolean;
   lastFrameAt?: number;
-  /** When it last finished a turn that the user had not interrupted. */
-  finishedAt?: number;
-  statusSince?: number;
+  /** When the user last typed in its terminal. */
+  typedAt?: number;
+  turn?: OpenTurn;
+  planLimits?: PlanLimit[];
 }
 
 /** What the end of a run means for its session. */

@@ -3,18 +3,21 @@ import type { Attention, SessionView } from '../../protocol/session';
 import type { SessionRecord } from '../store/record';
 import type { Facts } from './facts';
 import { hasSwitchedKind } from './move';
+import { failureOf } from './waiting';
 
 /** Undefined unless something has happened since the news on record. */
-export function newsOf({ record, ended, activity }: Facts): SessionRecord['news'] {
-  const { outcome, deaths, news } = record;
+export function newsOf(facts: Facts): SessionRecord['news'] {
+  const { record, ended, activity } = facts;
+  const { outcome, deaths, news, lastTurn } = record;
   const knownUpTo = news?.at ?? 0;
-  if (activity) {
-    const { status, finishedAt = 0, statusSince = 0 } = activity;
-    if (status !== 'idle' || finishedAt <= knownUpTo) return undefined;
-    // The user's own Stop hooks keep a terminal working after Belay's has reported, and they may look away meanwhile.
-    return { about: 'finished', at: Math.max(finishedAt, statusSince) };
-  }
+  const failure = failureOf(facts);
+  if (failure?.state === 'standing' && failure.stateAt > knownUpTo) return { about: 'failed', at: failure.stateAt };
+  const atRest = activity ? activity.status === 'idle' : ended && outcome?.next.is !== 'restart';
+  if (atRest && lastTurn?.outcome === 'done' && lastTurn.at > knownUpTo) return { about: 'finished', at: lastTurn.at };
+
   if (!ended || !outcome || outcome.at <= knownUpTo) return undefined;
+  // Its failed turn becomes the news, unless that is waited out.
+  if (failure && ['new', 'continued'].includes(failure.state) && outcome.next.is !== 'restart') return undefined;
   if (outcome.status === 'exited' || outcome.status === 'asleep') return undefined;
   // A start or a move that fails at once is reported by the client that asked for it.
   if (hasSwitchedKind(record) || (outcome.status === 'error' && deaths <= (outcome.next.is === 'restart' ? 1 : 0)))
@@ -25,12 +28,16 @@ export function newsOf({ record, ended, activity }: Facts): SessionRecord['news'
 
 export function attentionOf(
   { news, toldAt = 0, seenAt = 0 }: SessionRecord,
-  { prompts, status }: SessionView,
+  { prompts, status, lastTurn, failure }: SessionView,
 ): Attention | null {
   const askedAt = Math.max(0, ...prompts.map((prompt) => prompt.askedAt));
   // Prompts that come while an earlier one is open add nothing to "needs you".
   if (prompts.length > 0)
     return { about: 'needs_input', at: askedAt, told: prompts.some((prompt) => prompt.askedAt <= toldAt) };
-  if (!news || news.at <= seenAt || (news.about === 'finished' && status === 'working')) return null;
-  return { ...news, told: news.at <= toldAt };
+  if (!news || news.at <= seenAt) return null;
+  const { about, at } = news;
+  const finished = status !== 'working' && (lastTurn?.outcome ?? 'done') === 'done';
+  if ((about === 'finished' && !finished) || (about === 'failed' && !failure)) return null;
+  // Released windows know no `failed`.
+  return { about: about === 'failed' ? 'crashed' : about, at, told: at <= toldAt };
 }

@@ -1,9 +1,11 @@
+import type { Settings } from '../../protocol/settings';
 import type { Abilities, Activity } from '../kinds/driver';
 import type { SessionRecord } from '../store/record';
 
 /** What a policy may know of a session. */
 export interface Facts {
   readonly record: SessionRecord;
+  readonly settings: Settings;
   readonly can: Abilities;
   /** It has no processes, and none is being started. */
   readonly ended: boolean;

@@ -3,7 +3,9 @@ import type { Environment } from '../../protocol/supervisor';
 import type { Facts } from './facts';
 
 /** After a start-up the machine may still be booting, and the user may want to stop something first. */
-const START_UP_WAIT_MS = 5_000;
+export const START_UP_WAIT_MS = 5_000;
+/** After this long the files may have changed too much for an agent to continue without being asked. */
+export const MAX_CUT_OFF_HOURS = 72;
 /** Sessions restart one at a time. One that is slow to start holds up the next no longer than this. */
 export const RESTART_SPACING_MS = 5_000;
 

@@ -11,6 +11,8 @@ export interface Job<Subject> {
   run(subject: Subject): Promise<unknown> | undefined;
   /** If set, a run keeps other subjects waiting until it is done, but no longer than this. */
   spacingMs?: number;
+  /** If set, runs start at least this far apart, however soon each is done. */
+  apartMs?: number;
 }
 
 /** Applies all policies, with one timer. It keeps no due times: it asks again after each change, run and tick. */
@@ -25,14 +27,17 @@ export class Scheduler {
   /** Returns the function to call when a subject has changed. A job never runs twice at once for one subject. */
   add<Subject>(subjects: () => Subject[], job: Job<Subject>): (subject: Subject) => void {
     const startTimes = new Map<Subject, number>();
+    let lastStart = -Infinity;
     const reviewAll = (): void => subjects().forEach(review);
     const review = (subject: Subject): void => {
       const now = this.clock.now();
       const dueAt = startTimes.has(subject) ? undefined : dueTime(job, subject, now);
       if (dueAt === undefined) return;
-      const at = job.spacingMs ? Math.max(dueAt, Math.max(...startTimes.values()) + job.spacingMs) : dueAt;
+      const afterRunning = job.spacingMs ? Math.max(...startTimes.values()) + job.spacingMs : -Infinity;
+      // A start in the future means that the clock was set back.
+      const at = Math.max(dueAt, afterRunning, lastStart > now ? -Infinity : lastStart + (job.apartMs ?? 0));
       if (at > now) return this.wakeBy(at);
-      startTimes.set(subject, now);
+      startTimes.set(subject, (lastStart = now));
       void this.attempt(() => job.run(subject)).then(() => {
         startTimes.delete(subject);
         reviewAll();

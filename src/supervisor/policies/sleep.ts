@@ -2,6 +2,7 @@
 import { UNWATCHED_MS } from '../../protocol/limits';
 import type { Settings } from '../../protocol/settings';
 import type { Facts } from './facts';
+import { failureOf } from './waiting';
 
 /** Keeps a tiny setting from putting a session to sleep between its wake-up and its message. */
 const MIN_IDLE_MS = 1_000;
@@ -13,6 +14,8 @@ export function sleepTime(
   { sleepAfterMinutes }: Pick<Settings, 'sleepAfterMinutes'>,
 ): number | undefined {
   if (!can.sleep || sleepAfterMinutes === 0 || record.move || activity?.status !== 'idle') return undefined;
+  // Its keeper holds the environment that the turn will be continued with.
+  if (failureOf({ record })?.state === 'new') return undefined;
   if (activity.backgroundTasks?.length || activity.sessionGrants) return undefined;
   const idleMs = Math.max(sleepAfterMinutes * 60_000, MIN_IDLE_MS);
   return Math.max((activity.lastFrameAt ?? 0) + idleMs, watchedAt + Math.max(idleMs, UNWATCHED_MS));

@@ -25,6 +25,7 @@ export class Board {
   }
 
   warn(topic: string, warning: string | undefined): void {
+    if (warning === this.warnings.get(topic)) return;
     if (warning === undefined) this.warnings.delete(topic);
     else this.warnings.set(topic, warning);
     this.advance();

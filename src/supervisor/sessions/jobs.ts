@@ -1,26 +1,41 @@
 // What the scheduler does to sessions: each job joins a policy, which says when, to the action that it calls for.
-import { existsSync } from 'node:fs';
 import { nextEvent } from '../../common/emitter';
-import { BelayError, codeOf, messageOf } from '../../protocol/errors';
+import { codeOf, messageOf } from '../../protocol/errors';
 import { newsOf } from '../policies/attention';
 import { RESTART_SPACING_MS, restartTime } from '../policies/restart';
 import type { Job } from '../policies/scheduler';
+import { CONTINUE_SPACING_MS, continueTime, giveUpTime, standTime } from '../policies/waiting';
+import type { SessionRecord } from '../store/record';
+import { continueAfterWait, giveUpTurn, leaveToUser } from './failures';
+import { checkInstalled } from './launch';
 import { advanceMove, moveStepOf } from './moves';
 import type { Session, Transaction } from './session';
 import { sleepIfSafe, sleepTimeOf } from './sleep';
 
 const NOW = 0;
 
-export function sessionJobs(supervisorStartedAt: number): Job<Session>[] {
+/** `onNews` is called once the news has been saved, so that no later supervisor reports it again. */
+export function sessionJobs(
+  supervisorStartedAt: number,
+  onNews: (session: Session, news: NonNullable<SessionRecord['news']>) => void,
+): Job<Session>[] {
   const restart = exclusiveJob((session, now) => restartTime(session, supervisorStartedAt, now), restartOrHold);
   const moveTime = (session: Session): number | undefined => {
     const step = moveStepOf(session);
     return step && (step.at ?? NOW);
   };
+  const recordNews = async (session: Session): Promise<void> => {
+    const news = newsOf(session);
+    await session.update(() => ({ news }));
+    if (news) onNews(session, news);
+  };
   return [
+    { dueAt: (session) => newsOf(session) && NOW, run: recordNews },
+    exclusiveJob(standTime, leaveToUser),
+    { dueAt: giveUpTime, run: giveUpTurn },
     {
-      dueAt: (session) => newsOf(session) && NOW,
-      run: (session) => void session.update(() => ({ news: newsOf(session) })),
+      ...exclusiveJob((session, now) => continueTime(session, supervisorStartedAt, now), continueAfterWait),
+      apartMs: CONTINUE_SPACING_MS,
     },
     exclusiveJob(moveTime, advanceMove),
     exclusiveJob(sleepTimeOf, sleepIfSafe),
@@ -54,7 +69,7 @@ async function restartOrHold(session: Session, transaction: Transaction): Promis
   const { environment, record, services } = session;
   if (!environment || !record.outcome) return;
   try {
-    if (existsSync(services.home.uninstalled)) throw new BelayError('The extension has been uninstalled.');
+    checkInstalled(services.home);
     await transaction.launch({ environment });
   } catch (cause) {
     // A launch that got as far as a run gets its outcome from that run.

@@ -1,5 +1,5 @@
 // Everything that is checked and worked out before a run starts. Nothing here changes a session.
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { addressFor } from '../../ipc/sockets';
 import { BelayError, untrustedWorkspace } from '../../protocol/errors';
 import type { KeeperSpec } from '../../protocol/keeper';
@@ -7,14 +7,17 @@ import type { Settings } from '../../protocol/settings';
 import type { Environment } from '../../protocol/supervisor';
 import { ifExists, randomHex } from '../../system/files';
 import { realPath } from '../../system/paths';
+import type { Home } from '../../system/state/home';
 import { checkExtraArgs } from '../claude/arguments';
 import { checkConsent } from '../claude/consent';
 import { accountHash, configDirOf, scrub } from '../claude/environment';
+import { choosesWatchdog, WATCHDOG } from '../claude/failures';
 import { locateClaude, type Program } from '../claude/locate';
 import { DRIVERS } from '../kinds';
 import { agentLinkOf } from '../ssh-agent';
 import type { RunRecord, SessionRecord } from '../store/record';
 import { checkWorktree } from '../work/worktrees';
+import { withUnseenReply } from './last-turn';
 import { checkMode } from './permission-mode';
 import type { Services } from './services';
 
@@ -23,6 +26,8 @@ export interface Requester {
   readonly environment: Environment;
   /** It is a window in Restricted Mode. */
   readonly restricted?: boolean;
+  /** Begins the run's first turn. */
+  readonly message?: string;
 }
 
 export interface PreparedLaunch {
@@ -38,9 +43,13 @@ export async function prepareLaunch(
   requester: Requester,
 ): Promise<PreparedLaunch> {
   const program = await checkLaunch(store.settings, record, requester);
-  const run = { id: randomHex(8), kind: record.kind, startedAt: clock.now() };
+  const { settings } = store;
+  const driver = DRIVERS[record.kind];
+  // Belay sees nothing of a Server Mode bridge's turns, so it could not show their waits.
+  const watchdog = settings.waitOutFailures && !driver.can.serveMany && !choosesWatchdog(program.environment);
+  const run = { id: randomHex(8), kind: record.kind, startedAt: clock.now(), watchdog };
   const address = addressFor(home, `k${run.id}`);
-  const plan = await DRIVERS[run.kind].plan({ home, settings: store.settings, record, run, program, address });
+  const plan = await driver.plan({ home, settings, record, run, program, address, message: requester.message });
 
   const agentLink = program.environment.SSH_AUTH_SOCK && agentLinkOf(home);
   const spec = {
@@ -53,6 +62,7 @@ export async function prepareLaunch(
     environment: {
       ...program.environment,
       ...(agentLink && { SSH_AUTH_SOCK: agentLink }),
+      ...(watchdog && WATCHDOG),
       ...plan.variables,
       PWD: record.cwd,
       BELAY_RUN: run.id,
@@ -62,6 +72,7 @@ export async function prepareLaunch(
   };
   const addRunTo = (current: SessionRecord): SessionRecord => ({
     ...current,
+    ...withUnseenReply(current, plan.unseenReply),
     claudePath: program.path,
     account: { ...current.account, hash: accountHash(requester.environment, current.account.salt) },
     conversationIds: plan.conversationIds ?? current.conversationIds,
@@ -103,6 +114,11 @@ export async function checkLaunch(
 /** `claude -p` never asks about trust, and runs the folder's hooks. */
 export function checkWorkspaceTrust({ restricted }: Requester): void {
   if (restricted) throw untrustedWorkspace();
+}
+
+/** For a launch that nobody has asked for. */
+export function checkInstalled(home: Home): void {
+  if (existsSync(home.uninstalled)) throw new BelayError('The extension has been uninstalled.');
 }
 
 export function checkFolder(folder: string): void {

@@ -4,15 +4,31 @@ import type { Answer } from '../../protocol/sessions';
 import type { Environment } from '../../protocol/supervisor';
 import { isWithin } from '../../system/paths';
 import { DRIVERS } from '../kinds';
+import { holdsWork } from '../policies/move';
+import { ownWaitOf } from '../policies/waiting';
 import type { Changes } from '../store/record';
 import { removeWorktree } from '../work/worktrees';
+import { abandonFailure } from './failures';
 import { checkLaunch, type Requester } from './launch';
 import { checkMode } from './permission-mode';
 import type { Registry } from './registry';
 import type { Session, Transaction } from './session';
 
 export function stop(session: Session, force = false): Promise<void> {
-  return session.exclusively((transaction) => halt(session, transaction, force));
+  return session.exclusively(async (transaction) => {
+    await halt(session, transaction, force);
+    await abandonFailure(session);
+  });
+}
+
+/** Calls off a wait between turns, or else has `endTurn` interrupt the turn under way. */
+export async function interrupt<Result>(session: Session, endTurn: () => Promise<Result>): Promise<Result | undefined> {
+  await session.known();
+  if (await callOffWait(session)) return undefined;
+  const result = await endTurn();
+  // The turn may have failed just before the Interrupt reached it.
+  await callOffWait(session);
+  return result;
 }
 
 /** Does nothing to a session that is running. */
@@ -21,7 +37,7 @@ export async function resume(session: Session, requester: Requester, changes?: C
   await session.exclusively(async (transaction) => {
     if (session.watcher) return;
     // An orphan may still be of use, so it is ended only if the next run can start.
-    if (!session.ended) await checkLaunch(session.services.store.settings, session.record, requester);
+    if (!session.ended) await checkLaunch(session.settings, session.record, requester);
     await transaction.end();
     await transaction.launch(requester, { ...changes, deaths: 0 });
   });
@@ -29,7 +45,7 @@ export async function resume(session: Session, requester: Requester, changes?: C
 
 export function restart(session: Session, requester: Requester): Promise<void> {
   return session.exclusively(async (transaction) => {
-    await checkLaunch(session.services.store.settings, session.record, requester);
+    await checkLaunch(session.settings, session.record, requester);
     await halt(session, transaction, false);
     await transaction.launch(requester, { deaths: 0 });
   });
@@ -63,6 +79,19 @@ export function notRunning({ record }: Session): never {
   const next =
     record.outcome?.next.is === 'restart' ? 'It is about to restart; Stop calls that off.' : 'Resume it first.';
   throw new BelayError(`The session is not running. ${next}`);
+}
+
+async function callOffWait(session: Session): Promise<boolean> {
+  const waits = (): boolean => ownWaitOf(session, session.services.clock.now()) !== undefined;
+  if (!waits()) return false;
+  return session.exclusively(async (transaction) => {
+    if (!waits()) return false;
+    session.log('The wait was called off.', 'info');
+    // The next run would otherwise take up the turn that was cut off.
+    if (holdsWork(session)) await halt(session, transaction, false);
+    await abandonFailure(session);
+    return true;
+  });
 }
 
 /** Stopping a session that has ended cancels whatever would have started it again. */

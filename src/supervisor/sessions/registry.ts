@@ -7,12 +7,14 @@ import { within } from '../../system/timing';
 import { DRIVERS } from '../kinds';
 import { Peers } from '../peers';
 import { attentionOf } from '../policies/attention';
-import { restartTime, wantsRestart } from '../policies/restart';
+import { restartTime } from '../policies/restart';
+import { continueTime, startsByItself } from '../policies/waiting';
 import type { SessionRecord } from '../store/record';
 import { editedFilesOf, withCollisions } from '../work/collisions';
 import { Board } from './board';
 import type { Services, SharedServices } from './services';
 import { Session } from './session';
+import { withTurns } from './turn-view';
 
 /** A first listing waits this long for sessions to be found again. One with a hung keeper shows as `starting`. */
 const RECOVERY_WAIT_MS = 3_000;
@@ -38,6 +40,7 @@ export class Registry {
     this.startedAt = clock.now();
     this.peers = new Peers(home);
     store.onFailureChange(() => this.board.warn('save', store.failure));
+    store.onSettingsChange(() => this.all().forEach((session) => this.publish(session)));
     this.peers.onHello(() => {
       for (const session of this.all()) {
         // The client may be gone again by the time that a run has ended and needs it.
@@ -76,16 +79,20 @@ export class Registry {
     return this.sessions.has(id);
   }
 
-  /** By its id, or any unique prefix of it. */
-  find(prefix: string): Session {
-    return this.sessions.get(prefix) ?? findSessionIn(this.all(), prefix);
+  /** By its id, a unique prefix of that, or its name. */
+  find(wanted: string): Session {
+    const named = (): { id: string; name: string; session: Session }[] =>
+      this.all().map((session) => ({ id: session.id, name: session.view().name, session }));
+    return this.sessions.get(wanted) ?? findSessionIn(named(), wanted).session;
   }
 
   /** The session's own view, with what the policies and the other sessions add to it. */
   view(session: Session): SessionView {
-    const view = session.view();
-    const restartAt = restartTime(session, this.startedAt, this.services.clock.now()) ?? null;
-    const awaitsEnvironment = wantsRestart(session) && !session.environment;
+    const now = this.services.clock.now();
+    const view = withTurns(session.view(), session, now);
+    const continueAt = session.ended ? continueTime(session, this.startedAt, now) : undefined;
+    const restartAt = restartTime(session, this.startedAt, now) ?? continueAt ?? null;
+    const awaitsEnvironment = startsByItself(session, now) && !session.environment;
     return {
       ...view,
       ...(awaitsEnvironment && { heldBack: true, error: [view.error, AWAITS_ENVIRONMENT].filter(Boolean).join(' ') }),
@@ -99,7 +106,7 @@ export class Registry {
     if (session.forgotten) {
       if (this.sessions.delete(session.id)) this.board.remove(session.id);
     } else {
-      if (wantsRestart(session)) this.lendEnvironment(session);
+      if (startsByItself(session, this.services.clock.now())) this.lendEnvironment(session);
       this.board.put(this.view(session));
       this.changed.fire(session);
     }

@@ -1,6 +1,7 @@
 // Copies what a run reports into its session's record.
-import type { RunReport } from '../kinds/driver';
+import type { Activity, RunReport } from '../kinds/driver';
 import type { Edits, SessionRecord } from '../store/record';
+import { withTurn } from './last-turn';
 import { withReportedMode } from './permission-mode';
 
 /** A bridge can go through any number of conversations, and every save writes their ids. */
@@ -9,17 +10,23 @@ const KEPT_EDITED_FILES = 100;
 
 /** A session's model changes only here: the menu and `/model` both count once `claude` has accepted them. */
 export function withReport(record: SessionRecord, report: RunReport): Edits {
-  const { name, firstWords, model, mode, modeSwitched, conversationId } = report;
+  const { name, firstWords, model, mode, modeSwitched, conversationId, lastTurn } = report;
+  const conversation = conversationId ? withConversation(record, conversationId) : {};
   return {
     name: name ?? record.name ?? firstWords ?? null,
     model: model ?? record.model,
     ...(mode && withReportedMode(record, mode, modeSwitched)),
-    ...(conversationId && withConversation(record, conversationId)),
+    ...conversation,
+    ...(lastTurn && withTurn({ ...record, ...conversation }, lastTurn)),
   };
 }
 
-export function withEditedFiles({ editedFiles = [] }: SessionRecord, more: string[] = []): Edits {
-  return { editedFiles: [...new Set([...editedFiles, ...more])].slice(-KEPT_EDITED_FILES) };
+/** What is worth keeping of the activity of a run that has ended. */
+export function withLeftovers(record: SessionRecord, { editedFiles = [], planLimits }: Activity): Edits {
+  return {
+    editedFiles: [...new Set([...(record.editedFiles ?? []), ...editedFiles])].slice(-KEPT_EDITED_FILES),
+    planLimits: planLimits?.length ? planLimits : record.planLimits,
+  };
 }
 
 function withConversation({ conversationIds }: SessionRecord, current: string): Edits {

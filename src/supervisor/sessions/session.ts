@@ -3,7 +3,9 @@ import { Emitter } from '../../common/emitter';
 import { BelayError, messageOf } from '../../protocol/errors';
 import type { SessionView } from '../../protocol/session';
 import type { SessionEvent } from '../../protocol/sessions';
+import type { Settings } from '../../protocol/settings';
 import type { Environment } from '../../protocol/supervisor';
+import { withoutWatchdog } from '../claude/failures';
 import { ConversationFeed } from '../conversation/feed';
 import { readSnapshot } from '../conversation/snapshot';
 import { removeRunFolder, Run } from '../engine/run';
@@ -13,9 +15,10 @@ import { describeExit, keeperFailed } from '../kinds/verdicts';
 import type { Facts } from '../policies/facts';
 import type { Changes, Edits, EndReason, Outcome, RunRecord, SessionRecord } from '../store/record';
 import { hasStopMark, setStopMark } from '../store/stop-mark';
-import { withEditedFiles, withReport } from './reports';
+import { withCutOffTurn } from './last-turn';
 import { prepareLaunch, type Requester } from './launch';
 import type { Attachment, Phase } from './phase';
+import { withLeftovers, withReport } from './reports';
 import type { Services, SharedServices } from './services';
 import { viewOf } from './view';
 
@@ -68,6 +71,10 @@ export class Session implements Facts {
     return this.current;
   }
 
+  get settings(): Settings {
+    return this.allServices.store.settings;
+  }
+
   get can(): Abilities {
     return this.driver.can;
   }
@@ -96,7 +103,7 @@ export class Session implements Facts {
 
   /** For a launch that no client asks for. It is never stored. */
   get environment(): Environment | undefined {
-    return this.ownEnvironment ?? this.borrowedEnvironment;
+    return this.ownEnvironment ?? this.keepersEnvironment ?? this.borrowedEnvironment;
   }
 
   borrowEnvironment(find: () => Environment | undefined): void {
@@ -172,6 +179,11 @@ export class Session implements Facts {
 
   private get driver(): Driver {
     return DRIVERS[this.record.kind];
+  }
+
+  private get keepersEnvironment(): Environment | undefined {
+    const environment = this.attachment?.run.environment;
+    return environment && this.record.runs.at(-1)?.watchdog ? withoutWatchdog(environment) : environment;
   }
 
   private get attachment(): Attachment | undefined {
@@ -292,9 +304,9 @@ export class Session implements Facts {
 
   /** Gives a run whose processes are dead its outcome, and releases its keeper. */
   private async settle({ run, watcher }: Attachment): Promise<void> {
-    const { editedFiles } = watcher.activity();
     const concluded = await watcher.conclude(this.record.runs.at(-1)?.endedFor);
-    this.ownEnvironment ??= run.environment;
+    const activity = watcher.activity();
+    this.ownEnvironment ??= this.keepersEnvironment;
     await run.release();
 
     const { runs } = this.record;
@@ -307,7 +319,8 @@ export class Session implements Facts {
     this.phase = { is: 'ended' };
     const saved = this.change((record) => ({
       ...changes,
-      ...withEditedFiles(record, editedFiles),
+      ...withLeftovers(record, activity),
+      ...(activity.turn && withCutOffTurn(record, activity.turn, verdict, outcome.at)),
       runs: kept,
       outcome,
     }));

@@ -8,7 +8,7 @@ import type { Requester } from './launch';
 import type { Session, Transaction } from './session';
 
 export function sleepTimeOf(session: Session): number | undefined {
-  return sleepTime(session, session.conversation.watchedAt, session.services.store.settings);
+  return sleepTime(session, session.conversation.watchedAt, session.settings);
 }
 
 /** When unsure, the session stays awake. The request to `claude` restarts its idle time, so it is not asked again at once. */
@@ -25,10 +25,14 @@ export async function sleepIfSafe(session: Session, transaction: Transaction): P
 
 /** Starts an ended session under its own account, whoever asks. */
 export function wake(session: Session, transaction: Transaction, requester: Requester, peers: Peers): Promise<void> {
+  return transaction.launch(withOwnAccount(session, requester, peers), { deaths: 0 });
+}
+
+export function withOwnAccount(session: Session, { restricted }: Requester, peers: Peers): Requester {
   const environment = session.environment ?? peers.environmentOf(session.record.account);
   if (!environment)
     throw new BelayError('This session ran under another account than yours. Resume it first, which uses yours.');
-  return transaction.launch({ environment, restricted: requester.restricted }, { deaths: 0 });
+  return { environment, restricted };
 }
 
 /** Forgets a session that has had no message. One with a name, a worktree or an older conversation sleeps instead. */

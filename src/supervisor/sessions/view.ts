@@ -34,6 +34,11 @@ export function viewOf(record: SessionRecord, can: Abilities, phase: Phase): Ses
     attention: null,
     movingTo: record.move?.to ?? null,
     moveError: record.moveError ?? null,
+    lastTurn: null,
+    turn: null,
+    waiting: null,
+    failure: null,
+    planLimits: [],
   };
   switch (phase.is) {
     case 'launching':

@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import type { ErrorCode } from '../../protocol/errors';
 import { KINDS, PERMISSION_MODES } from '../../protocol/session';
 import { TerminalSize } from '../../protocol/sessions';
+import { FAILURE_CAUSES, TURN_OUTCOMES } from '../../protocol/turn';
 
 /** One launch of `claude`. Its id is also the `BELAY_RUN` that its processes carry. */
 const RunRecord = z.object({
@@ -11,6 +12,8 @@ const RunRecord = z.object({
   startedAt: z.number(),
   /** Stored before the first signal, so that the end is never taken for a crash. */
   endedFor: z.optional(z.enum(['stop', 'sleep', 'move'])),
+  /** Belay, and not the user, turned the retry watchdog of its `claude` on. */
+  watchdog: z.optional(z.boolean()),
 });
 export type RunRecord = z.infer<typeof RunRecord>;
 export type EndReason = NonNullable<RunRecord['endedFor']>;
@@ -31,6 +34,35 @@ const Outcome = z.object({
   ]),
 });
 export type Outcome = z.infer<typeof Outcome>;
+
+const Failure = z.object({
+  cause: z.enum(FAILURE_CAUSES),
+  /** When requests began to fail. It carries over from turn to turn until one gets a reply. */
+  since: z.number(),
+  resetsAt: z.optional(z.number()),
+  /**
+   * `new`: the work may yet go on by itself. `continued`: the next turn has been asked for.
+   * `standing`: it waits for the user. `dismissed`: the user has chosen to leave it.
+   */
+  state: z.enum(['new', 'continued', 'standing', 'dismissed']),
+  stateAt: z.number(),
+});
+export type Failure = z.infer<typeof Failure>;
+
+const LastTurn = z.object({ outcome: z.enum(TURN_OUTCOMES), at: z.number(), text: z.string() });
+
+const TurnRecord = z.extend(LastTurn, {
+  /** Its run, and a number that rises with each turn of that run. */
+  run: z.string(),
+  order: z.number(),
+  conversationId: z.optional(z.string()),
+  startedAt: z.number(),
+  costUsd: z.optional(z.number()),
+  failure: z.optional(Failure),
+  /** Set when its process died under it. Clients see the turn before it for as long as it may go on. */
+  cutOff: z.optional(z.object({ before: z.optional(LastTurn) })),
+});
+export type TurnRecord = z.infer<typeof TurnRecord>;
 
 export const SessionRecord = z.object({
   id: z.string().check(z.regex(/^[0-9a-f]{8}$/)),
@@ -70,15 +102,20 @@ export const SessionRecord = z.object({
   /** The newest files that ended runs edited. */
   editedFiles: z.optional(z.array(z.string())),
 
+  lastTurn: z.optional(TurnRecord),
+  planLimits: z.optional(z.array(z.object({ name: z.string(), used: z.number(), resetsAt: z.number() }))),
+
   /** One that Belay made for it. */
   worktree: z.optional(z.object({ path: z.string(), branch: z.string() })),
   /** Under way. While `kind` is still `from`, it waits for the turn to end. */
   move: z.optional(z.object({ from: z.enum(KINDS), to: z.enum(KINDS) })),
   moveError: z.optional(z.string()),
   /** The newest event to tell the user of. They have been notified of events up to `toldAt`, and seen up to `seenAt`. */
-  news: z.optional(z.object({ about: z.enum(['finished', 'crashed']), at: z.number() })),
+  news: z.optional(z.object({ about: z.enum(['finished', 'crashed', 'failed']), at: z.number() })),
   toldAt: z.optional(z.number()),
   seenAt: z.optional(z.number()),
+  /** The newest prompt that the user's notify program has been run for. */
+  announcedAt: z.optional(z.number()),
 });
 export type SessionRecord = Frozen<z.infer<typeof SessionRecord>>;
 

@@ -1,4 +1,5 @@
 // Pids are reused, so Belay signals a process only if it still has the start time on record.
+import type { ChildProcess } from 'node:child_process';
 import { hasCode } from '../../protocol/errors';
 import type { ProcessId } from '../../protocol/keeper';
 import { darwin } from './darwin';
@@ -31,6 +32,13 @@ export async function isAlive(recorded: ProcessId): Promise<boolean> {
 
 export async function signalProcess(recorded: ProcessId, signal: NodeJS.Signals): Promise<void> {
   if (await isAlive(recorded)) send(recorded.pid, signal);
+}
+
+/** Ends a child that was spawned `detached`, with what it has started. Windows has no groups, so there it ends alone. */
+export function killGroup(child: ChildProcess): void {
+  if (child.pid === undefined) return;
+  if (process.platform === 'win32') child.kill('SIGKILL');
+  else send(-child.pid, 'SIGKILL');
 }
 
 /** The roots and all that descends from them, except this process and its own children. */

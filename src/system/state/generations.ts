@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import type { ProcessId } from '../../protocol/keeper';
 import type { Build } from '../../protocol/supervisor';
-import { listFolder, readJson } from '../files';
+import { ifRoom, listFolder, readJson, readText, replaceFile } from '../files';
 import { isAlive } from '../processes';
 import type { Home } from './home';
 
@@ -36,4 +36,18 @@ export function readClaim(home: Home, generation = highestGeneration(home)): Sup
 export async function liveClaim(home: Home): Promise<SupervisorClaim | undefined> {
   const claim = readClaim(home);
   return claim && (await isAlive(claim.process)) ? claim : undefined;
+}
+
+/** Keeps keepers from starting a supervisor. The mark names a generation, so it lapses when a client starts the next. */
+export function markShutDown(home: Home): void {
+  const generation = highestGeneration(home);
+  if (generation > 0) ifRoom(() => replaceFile(shutDownPath(home), String(generation)));
+}
+
+export function wasShutDown(home: Home): boolean {
+  return readText(shutDownPath(home)) === String(highestGeneration(home));
+}
+
+function shutDownPath(home: Home): string {
+  return join(home.run, 'shut-down');
 }

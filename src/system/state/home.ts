@@ -96,7 +96,7 @@ export class Home {
 }
 
 /** Linux hosts often share a home folder, and each would take the other's agents for dead. */
-function machineName(): string {
+export function machineName(): string {
   if (process.platform !== 'linux') return 'local';
   return readText('/etc/machine-id')?.trim().slice(0, 12) || hostname();
 }

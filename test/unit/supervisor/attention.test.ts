@@ -3,18 +3,22 @@ import { ClaimNotification, MarkSeen } from '../../../src/protocol/attention';
 import { newsOf } from '../../../src/supervisor/policies/attention';
 import { test } from './support/machine';
 
-const live = (activity, record = {}) => ({ ended: false, activity: { status: 'idle', ...activity }, record });
+const live = (status, record) => ({ ended: false, activity: { status }, record: { conversationIds: [], ...record } });
 const ended = (status, next, deaths, more = {}) => ({
   ended: true,
-  record: { kind: 'terminal', deaths, outcome: { status, at: 9, next: { is: next } }, ...more },
+  record: { kind: 'terminal', conversationIds: [], deaths, outcome: { status, at: 9, next: { is: next } }, ...more },
 });
+const turn = (outcome, state?) => ({ lastTurn: { outcome, at: 5, failure: state && { state, stateAt: 7 } } });
 const CRASH = { about: 'crashed', at: 9 };
 
 test.for([
-  ['a finished turn', live({ finishedAt: 5 }), { about: 'finished', at: 5 }],
-  ['a turn that slow hooks kept going', live({ finishedAt: 5, statusSince: 7 }), { about: 'finished', at: 7 }],
-  ['a turn that is on record', live({ finishedAt: 5 }, { news: { at: 5 } }), undefined],
-  ['a turn with another behind it', live({ finishedAt: 5, status: 'working' }), undefined],
+  ['a finished turn', live('idle', turn('done')), { about: 'finished', at: 5 }],
+  ['a turn that is on record', live('idle', { ...turn('done'), news: { at: 5 } }), undefined],
+  ['a turn with another behind it', live('working', turn('done')), undefined],
+  ['an interrupted turn', live('idle', turn('interrupted')), undefined],
+  ['a failure that is left to the user', live('idle', turn('failed', 'standing')), { about: 'failed', at: 7 }],
+  ['a failure that is waited out', live('idle', turn('failed', 'new')), undefined],
+  ['a crash during a wait', ended('crashed', 'held', 0, turn('failed', 'new')), undefined],
   ['a crash', ended('crashed', 'restart', 1), CRASH],
   ['a crash that is on record', ended('crashed', 'restart', 1, { news: CRASH }), undefined],
   ['a second crash in a row', ended('crashed', 'restart', 2), undefined],

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { WatchConversation } from '../../../src/protocol/conversation';
 import { loadCheckpoint } from '../../../src/supervisor/kinds/direct/checkpoint';
@@ -30,4 +30,22 @@ test('a checkpoint is not used when the journal has lost one of its messages', a
   const { folder } = await checkpointed(machine);
   rmSync(listSegments(folder)[0].path);
   expect(loadCheckpoint(folder)).toBeUndefined();
+});
+
+test('a turn that is open in a checkpoint of version 4 gets its start and its outcome', async ({ machine }) => {
+  const id = await machine.working();
+  const startedAt = machine.clock.now();
+  machine.clock.advance(3_000);
+  machine.killSupervisor();
+  const folder = machine.claude(id).spec.runFolder;
+  const added = /^(lastTurn|outputAt|planLimits|limitResetsAt|startedAt|progressed|words)$/;
+  const { state } = JSON.parse(readFileSync(checkpointPath(folder), 'utf8'), (key, value) =>
+    added.test(key) ? undefined : value,
+  );
+  delete state.turn.seq;
+  writeFileSync(checkpointPath(folder), JSON.stringify({ version: 4, state: { ...state, finishedAt: null } }));
+  expect(loadCheckpoint(folder)).toMatchObject({ seq: state.seq, turn: { startedAt } });
+  await machine.boot();
+  machine.claude(id).endTurn({ subtype: 'success', result: 'Done.' });
+  expect(await machine.waitFor(id, 'idle')).toMatchObject({ lastTurn: { outcome: 'done' }, turn: { startedAt } });
 });

@@ -4,10 +4,10 @@ import { Scheduler } from '../../../src/supervisor/policies/scheduler';
 import { FakeClock } from './support/clock';
 
 /** Each subject is due at its `at`, in milliseconds from now. */
-function schedule(subjects, run) {
+function schedule(subjects, run, more = {}) {
   const clock = new FakeClock();
   const start = clock.now();
-  const job = { dueAt: ({ at }) => (at === undefined ? at : start + at), run: vi.fn(run) };
+  const job = { dueAt: ({ at }) => (at === undefined ? at : start + at), run: vi.fn(run), ...more };
   const review = new Scheduler(clock).add(() => subjects, job);
   subjects.forEach(review);
   const runsAfter = async (ms) => {
@@ -55,4 +55,11 @@ test('a policy that throws for one subject is logged, and holds up no other', as
   const { runsAfter } = schedule([broken, { at: 100 }], done);
   expect(await runsAfter(100)).toBe(1);
   expect(log).toHaveBeenCalledWith('A policy failed:', expect.any(TypeError));
+});
+
+test('runs that are due together start as far apart as the job asks', async () => {
+  const { runsAfter } = schedule([{ at: 10 }, { at: 10 }, { at: 10 }], done, { apartMs: 2_000 });
+  expect([await runsAfter(10), await runsAfter(1_999), await runsAfter(1), await runsAfter(2_000)]).toEqual([
+    1, 1, 2, 3,
+  ]);
 });

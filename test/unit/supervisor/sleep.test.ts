@@ -17,13 +17,15 @@ test.for([
   ['sleep turned off', { sleepAfterMinutes: 0 }, undefined],
   ['a kind that cannot sleep', { can: {} }, undefined],
   ['a move under way', { record: { move: {} } }, undefined],
+  ['a wait for the API', { record: { lastTurn: { conversationId: 'c', failure: { state: 'new' } } } }, undefined],
   ['a turn', { activity: { status: 'working' } }, undefined],
   ['a prompt', { activity: { status: 'needs_input' } }, undefined],
   ['a background task', { activity: { backgroundTasks: ['Server'] } }, undefined],
   ['a grant for this session', { activity: { sessionGrants: true } }, undefined],
 ])('the time to sleep with %s', ([, { watchedAt = 0, sleepAfterMinutes = 60, activity, ...facts }, expected]) => {
-  const idle = { can: { sleep: true }, record: {}, activity: { status: 'idle', lastFrameAt: 1_000, ...activity } };
-  expect(sleepTime({ ...idle, ...facts }, watchedAt, { sleepAfterMinutes })).toBe(expected);
+  const record = { conversationIds: ['c'], ...facts.record };
+  const idle = { can: { sleep: true }, activity: { status: 'idle', lastFrameAt: 1_000, ...activity } };
+  expect(sleepTime({ ...idle, ...facts, record }, watchedAt, { sleepAfterMinutes })).toBe(expected);
 });
 
 test('a session falls asleep after an hour, and a message wakes it', async ({ machine }) => {

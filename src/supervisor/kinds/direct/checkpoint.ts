@@ -2,10 +2,10 @@
 import type { SDKUserMessage } from '@anthropic-ai/claude-agent-sdk';
 import { parseJson } from '../../../system/files';
 import { findFrames, readCheckpoint, writeCheckpoint } from '../../engine/journal';
-import type { DirectState, Message } from './state';
+import { initialState, type DirectState, type Message } from './state';
 
 /** Goes up whenever the state's shape or meaning changes. */
-const VERSION = 4;
+const VERSION = 5;
 /** A checkpoint is rewritten every few seconds, so it leaves longer messages, and images, to the journal. */
 const MAX_SAVED_TEXT_LENGTH = 4_096;
 
@@ -21,8 +21,15 @@ export function saveCheckpoint(runFolder: string, state: DirectState): void {
 /** Undefined when the state has to be folded again from the start of the journal. */
 export function loadCheckpoint(runFolder: string): DirectState | undefined {
   const { version, state } = readCheckpoint(runFolder);
-  // Version 3 differs only in that it leaves no content out.
-  return version === 3 || version === VERSION ? withContents(runFolder, state as Saved) : undefined;
+  if (version === VERSION) return withContents(runFolder, state as Saved);
+  return version === 3 || version === 4 ? withContents(runFolder, upgraded(state as Saved)) : undefined;
+}
+
+/** Versions 3 and 4 know neither when a turn began nor how one ended. Version 3 leaves no content out. */
+function upgraded(old: Saved): Saved {
+  const startedAt = old.messages[0]?.at ?? old.at;
+  const turn = old.turn && { ...old.turn, seq: old.turnSeqs.at(-1) ?? old.seq, startedAt };
+  return { ...initialState(old.runId), ...old, turn, outputAt: old.at };
 }
 
 /** A keeper never trims a message whose turn has not ended, so only a damaged journal lacks one. */

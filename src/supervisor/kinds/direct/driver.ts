@@ -4,16 +4,20 @@ import { MAX_JOURNAL_BYTES } from '../../../protocol/limits';
 import type { Home } from '../../../system/state/home';
 import { mayAllowBypass, STREAM_ARGS, STREAM_VARIABLES } from '../../claude/arguments';
 import { requestInput } from '../../claude/control';
+import { findPrompt } from '../../claude/prompt-argument';
+import { messageInput } from '../../claude/stream';
 import type { SessionRecord } from '../../store/record';
 import { conversationResource, planConversation } from '../conversation-plan';
-import type { Driver, Launch } from '../driver';
+import type { Driver, Launch, Plan } from '../driver';
 import { readEvidence } from './evidence';
 import { INITIALIZE_ID, OPENING_COST_ID } from './fold';
 import { forgottenNotice, RESUMED, together, undeliveredNotice } from './notices';
-import { planRecovery } from './recovery';
+import { hasUnfinishedWork, planRecovery } from './recovery';
 import { loadState, replayOf } from './replay';
 import type { DirectState } from './state';
 import { DirectWatcher } from './watcher';
+
+type Recovery = { inputs: Input[] } & Pick<Plan, 'notice' | 'unseenReply'>;
 
 export const directDriver: Driver = {
   can: { takeMessages: true, sleep: true, move: true },
@@ -31,6 +35,7 @@ export const directDriver: Driver = {
         ? [requestInput(OPENING_COST_ID, { subtype: 'get_usage', skip_behaviors: true })]
         : []),
       ...recovery.inputs,
+      ...(await firstMessage(launch, recovery)),
     ];
     // Without this flag the mode cannot be switched to later. Belay checks each switch itself.
     const switchable = launch.settings.allowBypassPermissions && mayAllowBypass(launch.program.environment);
@@ -41,6 +46,7 @@ export const directDriver: Driver = {
       journalBytes: MAX_JOURNAL_BYTES,
       conversationIds,
       notice: recovery.notice ?? notice,
+      unseenReply: recovery.unseenReply,
     };
   },
 
@@ -64,10 +70,19 @@ async function leftBehind(home: Home, record: SessionRecord): Promise<DirectStat
   return loadState(home.runFolder(record.id, last.id), last.id);
 }
 
-async function recover({ home, record }: Launch, transcript?: string): Promise<{ inputs: Input[]; notice?: string }> {
+async function recover({ home, record }: Launch, transcript?: string): Promise<Recovery> {
   const state = await leftBehind(home, record);
   if (!state) return { inputs: [] };
   const evidence = await readEvidence(transcript, state);
   const inputs = planRecovery(state, evidence, randomUUID());
-  return { inputs, notice: together(inputs.length > 0 && RESUMED, forgottenNotice(state, evidence)) };
+  const notice = together(inputs.length > 0 && RESUMED, forgottenNotice(state, evidence));
+  const finishedUnseen = hasUnfinishedWork(state) && evidence.answered && inputs.length === 0;
+  return { inputs, notice, unseenReply: finishedUnseen ? evidence.reply : undefined };
+}
+
+/** `claude` ignores a prompt among its arguments when it reads stream-json, so that one is sent as a message. */
+async function firstMessage({ message, record, program }: Launch, recovery: Recovery): Promise<Input[]> {
+  if (recovery.inputs.length > 0 || recovery.unseenReply !== undefined) return [];
+  const text = message ?? (record.runs.length === 0 ? await findPrompt(program, record.args) : undefined);
+  return text ? [messageInput(randomUUID(), text)] : [];
 }

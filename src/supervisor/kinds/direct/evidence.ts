@@ -1,5 +1,7 @@
 // What a transcript shows of the work that a run left unfinished. It can be behind the journal, or ahead of it.
 import type { ToolInput } from '../../../protocol/session';
+import { textAndImages } from '../../claude/items';
+import type { Content } from '../../claude/stream';
 import { messageIdsOf, readBackwards, type TranscriptRecord } from '../../claude/transcript';
 import { describeCall } from './fold-turn';
 import type { DirectState, ToolCall } from './state';
@@ -13,6 +15,8 @@ export interface Evidence {
   calls: ToolCall[];
   /** Whether it ends in a whole reply to the unfinished messages. */
   answered: boolean;
+  /** The text of the newest reply. */
+  reply?: string;
 }
 
 export async function readEvidence(transcript: string | undefined, state: DirectState): Promise<Evidence> {
@@ -30,10 +34,12 @@ export function evidenceOf(records: TranscriptRecord[], { messages, turn }: Dire
   const calls = new Map<string, ToolCall>();
   let unfinished = false;
   let answered = false;
+  let reply;
   for (const record of records) {
     unfinished ||= messageIdsOf(record).some((id) => messages.some((message) => message.id === id));
     if (record.type === 'assistant') {
       answered = unfinished && record.message.stop_reason === 'end_turn' && record.message.model !== '<synthetic>';
+      reply = textAndImages(record.message.content as Content).text;
       for (const block of record.message.content) {
         // A turn that `claude` began by itself has no message to mark its start.
         if (block.type !== 'tool_use' || !(unfinished || turn?.tools.some(({ id }) => id === block.id))) continue;
@@ -48,5 +54,5 @@ export function evidenceOf(records: TranscriptRecord[], { messages, turn }: Dire
       if (call) call.stage = record.toolDenialUnanswered ? 'asked' : 'finished';
     }
   }
-  return { messageIds: new Set(records.flatMap(messageIdsOf)), calls: [...calls.values()], answered };
+  return { messageIds: new Set(records.flatMap(messageIdsOf)), calls: [...calls.values()], answered, reply };
 }

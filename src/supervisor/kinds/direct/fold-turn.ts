@@ -1,7 +1,7 @@
 // The part of the fold that follows the model through one turn.
 import type { SDKAssistantMessage, SDKPartialAssistantMessage } from '@anthropic-ai/claude-agent-sdk';
-import { oneLine } from '../../../common/text';
-import { editedFileOf, subjectOf } from '../../../common/tools';
+import { endOf, oneLine } from '../../../common/text';
+import { editedFileOf, summarizeCall } from '../../../common/tools';
 import type { ToolInput } from '../../../protocol/session';
 import { textAndImages } from '../../claude/items';
 import type { Content } from '../../claude/stream';
@@ -19,7 +19,8 @@ const MAX_DONE = 20;
 export function beginTurn(state: DirectState): DirectState {
   if (state.turn) return state;
   const turnSeqs = [...state.turnSeqs, state.seq].slice(-MAX_TURN_SEQS);
-  return { ...state, turn: { worked: false, interrupted: false, tools: [] }, turnSeqs };
+  const turn = { seq: state.seq, startedAt: state.at, worked: false, interrupted: false, tools: [] };
+  return { ...state, turn, turnSeqs };
 }
 
 export function endTurn(state: DirectState): DirectState {
@@ -50,7 +51,7 @@ export function stageTool(state: DirectState, id: string | undefined, stage: Too
 }
 
 export function describeCall(id: string, tool: string, input: ToolInput): ToolCall {
-  return { id, summary: `${tool}: ${oneLine(subjectOf(input), SUMMARY_LENGTH)}`, stage: 'called' };
+  return { id, summary: summarizeCall(tool, input), stage: 'called' };
 }
 
 /** The place in the model's reply of the next block that arrives whole. */
@@ -62,7 +63,7 @@ export function nextBlockIndex({ reply }: DirectState, messageId: string): numbe
 export function foldStream(state: DirectState, { event, parent_tool_use_id }: SDKPartialAssistantMessage): DirectState {
   if (parent_tool_use_id) return state;
   if (event.type === 'message_start') {
-    return { ...work(state), reply: { messageId: event.message.id, index: -1, streaming: false } };
+    return { ...progress(work(state)), reply: { messageId: event.message.id, index: -1, streaming: false } };
   }
   if (event.type !== 'content_block_start' || !state.reply) return state;
   return { ...state, reply: { ...state.reply, index: event.index, streaming: true } };
@@ -77,7 +78,10 @@ export function foldReply(
     const index = nextBlockIndex(before, message.id) + message.content.length - 1;
     const signedOut = message.model === '<synthetic>' && !error ? before.signedOut : error === 'authentication_failed';
     state = { ...work(before), reply: { messageId: message.id, index, streaming: false }, signedOut };
+    const words = endOf(textAndImages(message.content as Content).text, SUMMARY_LENGTH);
+    state = withTurn(state, (turn) => (error ? { ...turn, error } : { ...turn, words: words || turn.words }));
   }
+  if (!error && message.model !== '<synthetic>') state = progress(state);
   for (const block of message.content) {
     if (block.type !== 'tool_use') continue;
     const input = block.input as ToolInput;
@@ -102,4 +106,8 @@ export function foldResults(before: DirectState, content: Content): DirectState 
 
 function work(state: DirectState): DirectState {
   return state.turn?.worked ? state : withTurn(beginTurn(state), (turn) => ({ ...turn, worked: true }));
+}
+
+function progress(state: DirectState): DirectState {
+  return withTurn(state, (turn) => ({ ...turn, progressed: true, retry: undefined, error: undefined }));
 }

@@ -6,6 +6,7 @@ import { modelChosenIn } from '../../claude/commands';
 import type { ControlResponses } from '../../claude/control';
 import { textAndImages } from '../../claude/items';
 import type { StreamMessage } from '../../claude/stream';
+import { foldLimits, foldMissingResult, foldResult, foldRetry } from './fold-outcome';
 import { beginTurn, endTurn, foldReply, foldResults, foldStream, interrupt, stageTool } from './fold-turn';
 import type { DirectState } from './state';
 
@@ -26,7 +27,9 @@ export function fold(before: DirectState, frame: Frame, message: StreamMessage |
   if (frame.kind === 'exit') return { ...state, exited: true };
   if (!message) return frame.kind === 'err' || frame.kind === 'out' ? foldStderr(state, frame) : state;
   try {
-    return frame.kind === 'in' ? foldInput(state, message) : foldOutput(state, message);
+    if (frame.kind === 'in') return foldInput(state, message);
+    if (message.type !== 'control_response') state.outputAt = frame.at;
+    return foldOutput(state, message);
   } catch {
     // A message of a known type in an unknown shape changes nothing, like one of an unknown type.
     return state;
@@ -65,15 +68,10 @@ function foldOutput(before: DirectState, message: StreamMessage): DirectState {
       return foldResults(message.uuid ? start(state, message.uuid) : state, message.message.content);
     case 'assistant':
       return foldReply({ ...state, model: modelChosenIn(message) ?? state.model }, message);
-    case 'result': {
-      const total = message.total_cost_usd || 0;
-      const cost = { ...state.cost, total, spent: state.cost.spent + Math.max(0, total - (state.cost.total ?? 0)) };
-      const finishedTurns = state.finishedTurns + 1;
-      // A resumed `claude` gives a result for the tasks that ended with the one before it.
-      const noTurn = message.num_turns === 0 && message.origin?.kind === 'task-notification';
-      const finishedAt = noTurn || state.turn?.interrupted ? state.finishedAt : state.at;
-      return endTurn({ ...(message.user_message_uuids ?? []).reduce(drop, state), cost, finishedTurns, finishedAt });
-    }
+    case 'result':
+      return endTurn((message.user_message_uuids ?? []).reduce(drop, foldResult(state, message)));
+    case 'rate_limit_event':
+      return foldLimits(state, message.rate_limit_info);
     case 'conversation_reset':
       return { ...state, done: [], cost: { ...state.cost, total: 0 } };
     case 'control_request':
@@ -97,13 +95,16 @@ function start(state: DirectState, id: string): DirectState {
 /** A message that has been taken up stays until its turn ends: only then is the transcript sure to have it. */
 function drop(state: DirectState, id: string): DirectState {
   const rest = { ...state, messages: state.messages.filter((message) => message.id !== id || message.started) };
-  return state.turn?.imminentId === id && rest.messages.every(({ started }) => !started) ? endTurn(rest) : rest;
+  const calledOff = state.turn?.imminentId === id && rest.messages.every(({ started }) => !started);
+  return calledOff ? endTurn(foldMissingResult(rest)) : rest;
 }
 
 function foldSystem(state: DirectState, message: Extract<StreamMessage, { type: 'system' }>): DirectState {
   switch (message.subtype) {
     case 'session_state_changed':
       return message.state === 'idle' ? becomeIdle(state) : { ...state, busy: true };
+    case 'api_retry':
+      return foldRetry(state, message);
     case 'init':
       return withMode({ ...state, model: message.model }, message.permissionMode);
     case 'status':
@@ -120,7 +121,7 @@ function foldSystem(state: DirectState, message: Extract<StreamMessage, { type: 
 /** `claude` is idle, so messages from before a gap in the journal are done, though we never saw their end. */
 function becomeIdle(state: DirectState): DirectState {
   const messages = state.messages.filter(({ seq }) => seq > (state.gap?.seq ?? 0));
-  return endTurn({ ...state, busy: false, messages });
+  return endTurn({ ...foldMissingResult(state), busy: false, messages });
 }
 
 function withMode(state: DirectState, mode: string | undefined): DirectState {

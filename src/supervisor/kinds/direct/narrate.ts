@@ -153,10 +153,10 @@ function abandonDraft({ reply }: DirectState): Change[] {
 
 function narrateLimit({ status, resetsAt }: { status: string; resetsAt?: number }, frame: Origin): Change[] {
   if (status === 'allowed') return [];
-  const reset = resetsAt ? ` It resets at ${new Date(resetsAt * 1000).toLocaleString()}.` : '';
   const text = status === 'rejected' ? 'You have reached a usage limit.' : 'You are close to a usage limit.';
   // It is repeated with every request, and is worth one line.
-  return [notice({ ...frame, uuid: `limit:${status}:${resetsAt ?? ''}` }, 'warning', text + reset)];
+  const origin = { ...frame, uuid: `limit:${status}:${resetsAt ?? ''}` };
+  return [put(origin, { kind: 'notice', level: 'warning', text, resetsAt: resetsAt && resetsAt * 1000 })];
 }
 
 function narrateSystem(

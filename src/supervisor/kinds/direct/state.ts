@@ -1,7 +1,10 @@
 // All that Belay knows about a Direct Session's run. It is plain data, and a pure fold over the run's frames.
+import type { SDKAssistantMessageError } from '@anthropic-ai/claude-agent-sdk';
 import type { Details } from '../../../protocol/conversation';
 import type { Prompt } from '../../../protocol/session';
+import type { PlanLimit } from '../../../protocol/turn';
 import type { Content } from '../../claude/stream';
+import type { EndedTurn, OpenTurn, Retry } from '../turn';
 
 /** An acknowledged message whose turn has not ended. */
 export interface Message {
@@ -23,8 +26,17 @@ export interface ToolCall {
 }
 
 export interface Turn {
-  /** Whether the model has begun to answer. */
+  /** Its first frame. */
+  seq: number;
+  startedAt: number;
+  /** Whether a reply has begun, if only one that `claude` made up to report an error. */
   worked: boolean;
+  /** Whether the model itself has replied. */
+  progressed?: boolean;
+  /** The end of its newest text. */
+  words?: string;
+  error?: SDKAssistantMessageError;
+  retry?: Retry;
   interrupted: boolean;
   /** The message that was next, when an Interrupt came before the turn had begun. */
   imminentId?: string;
@@ -65,8 +77,12 @@ export interface DirectState {
   turn: Turn | null;
   reply: Reply | null;
   finishedTurns: number;
-  /** When the last turn ended that the user had not interrupted. */
-  finishedAt: number | null;
+  lastTurn: EndedTurn | null;
+  /** When `claude` last printed anything but an answer to Belay. */
+  outputAt: number;
+  planLimits: PlanLimit[];
+  /** When the usage limit that has been reached resets. */
+  limitResetsAt: number | null;
   /** Where the newest turns begin, for a viewer that reads only the journal's tail. */
   turnSeqs: number[];
 
@@ -109,7 +125,10 @@ export function initialState(runId: string): DirectState {
     turn: null,
     reply: null,
     finishedTurns: 0,
-    finishedAt: null,
+    lastTurn: null,
+    outputAt: 0,
+    planLimits: [],
+    limitResetsAt: null,
     turnSeqs: [],
     gap: null,
     stderr: { itemId: '', seq: -1, tail: '' },
@@ -125,4 +144,19 @@ export function initialState(runId: string): DirectState {
 
 export function isWorking(state: DirectState): boolean {
   return state.busy || state.turn !== null || state.messages.length > 0;
+}
+
+/** A message that `claude` has yet to take up counts as a turn, so that it is never lost without a word. */
+export function openTurnOf({ turn, messages: [next], seq, outputAt }: DirectState): OpenTurn | undefined {
+  if (!turn) return next && { order: seq, startedAt: next.at, outputAt: next.at, progressed: false };
+  const { startedAt, interrupted, progressed = false } = turn;
+  return {
+    order: turn.seq,
+    startedAt,
+    progressed,
+    interrupted,
+    outputAt: Math.max(outputAt, startedAt),
+    doing: turn.tools.findLast(({ stage }) => stage === 'called')?.summary ?? turn.words,
+    retry: interrupted ? undefined : turn.retry,
+  };
 }

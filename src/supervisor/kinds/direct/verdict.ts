@@ -1,13 +1,13 @@
 import type { Exit } from '../../../protocol/frames';
+import { isWaitCause } from '../../../protocol/turn';
+import { MAX_CUT_OFF_HOURS } from '../../policies/restart';
 import type { EndReason } from '../../store/record';
 import type { Verdict } from '../driver';
 import { describeExit, failedToStart, STOPPED, withOutput } from '../verdicts';
 import { together, unansweredNotice, undeliveredNotice } from './notices';
 import { hasUnfinishedWork, unfinishedMessages } from './recovery';
-import type { DirectState } from './state';
+import { openTurnOf, type DirectState } from './state';
 
-/** After this long the files may have changed too much for an agent to continue without being asked. */
-const MAX_CUT_OFF_HOURS = 72;
 const MAX_DEATHS = 3;
 
 export interface Ending {
@@ -46,6 +46,10 @@ export function judge({ state, exit, endedFor, deaths: earlier, startedAt, autoR
       notice,
     };
   }
+  const retry = openTurnOf(state)?.retry;
+  // A restart now would come too early. The policy of waiting takes it from here.
+  if (retry && isWaitCause(retry.cause))
+    return { status: 'crashed', error: explain('It was waiting for the API.'), next: { is: 'held' }, notice };
   const deaths = (state.finishedTurns > 0 ? 0 : earlier) + 1;
   const held = !autoResume
     ? 'Automatic resume is off.'

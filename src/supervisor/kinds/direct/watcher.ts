@@ -14,7 +14,7 @@ import { loadCheckpoint, saveCheckpoint } from './checkpoint';
 import { INITIALIZE_ID, MAX_MESSAGE_IDS } from './fold';
 import { step } from './narrate';
 import { detailsOf, replayOf } from './replay';
-import { initialState, isWorking, type DirectState } from './state';
+import { initialState, isWorking, openTurnOf, type DirectState } from './state';
 import { judge } from './verdict';
 
 const CHECKPOINT_AFTER_MS = 3_000;
@@ -46,6 +46,7 @@ export class DirectWatcher implements Watcher {
       const { state, changes: told, response, model, name } = step(before, frame);
       this.state = state;
       this.agent.noteFrame(before, response);
+      if (state.lastTurn && state.lastTurn !== before.lastTurn) this.report();
       if (model) this.host.report({ model });
       if (name && frame.at > this.watchingSince) this.host.report({ name: oneLine(name, MAX_NAME_LENGTH) });
       changes.push(...told);
@@ -81,7 +82,8 @@ export class DirectWatcher implements Watcher {
       sessionGrants: state.sessionGrants,
       hadMessage: state.messageIds.length > 0,
       lastFrameAt: state.at,
-      finishedAt: state.finishedAt ?? undefined,
+      turn: openTurnOf(state),
+      planLimits: state.planLimits,
     };
   }
 
@@ -111,9 +113,15 @@ export class DirectWatcher implements Watcher {
   }
 
   private report(): void {
-    const { firstWords, conversationId, modes } = this.state;
+    const { firstWords, conversationId, modes, lastTurn } = this.state;
     const modeSwitched = modes?.current !== modes?.first;
-    this.host.report({ firstWords, conversationId, mode: modes?.current, modeSwitched });
+    this.host.report({
+      firstWords,
+      conversationId,
+      mode: modes?.current,
+      modeSwitched,
+      lastTurn: lastTurn ?? undefined,
+    });
   }
 
   private publish(changes: Change[], size: number): void {

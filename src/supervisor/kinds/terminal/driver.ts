@@ -30,15 +30,16 @@ export const terminalDriver: Driver = {
 };
 
 export async function planTerminal(launch: Launch): Promise<Plan> {
-  const { home, record, address } = launch;
+  const { home, record, address, message } = launch;
   await checkPtySupport();
   const { conversationIds, notice, ...conversation } = await planConversation(launch);
   const { args, settings } = takeSettings(conversation.args, record.cwd, statusHooks(home, address));
   // The agent view, one arrow key away, would move the conversation to Claude Code's own background service.
-  const file = writeRunFile(launch, 'settings.json', JSON.stringify({ ...settings, disableAgentView: true }));
+  const own = { disableAgentView: true, ...(!launch.settings.waitOutFailures && { autoContinueAtUsageLimit: false }) };
+  const file = writeRunFile(launch, 'settings.json', JSON.stringify({ ...settings, ...own }));
   return {
     // A file, since the user's own settings can hold what other users must not read in a process list.
-    args: [...option('--settings', file), ...args],
+    args: [...option('--settings', file), ...(message ? [message] : []), ...args],
     variables: TERMINAL_VARIABLES,
     io: { is: 'pty', size: record.size ?? DEFAULT_SIZE },
     journalBytes: JOURNAL_BYTES,

@@ -15,11 +15,15 @@ const STATUS_AFTER: Partial<Record<string, LiveStatus>> = {
   PostToolUse: 'working',
   PostToolUseFailure: 'working',
   Stop: 'idle',
+  StopFailure: 'idle',
 };
 
 export interface TerminalState {
   /** The newest report, by when its hook started. */
   latest: HookReport | undefined;
+  /** When the user's newest message was submitted, and the newest report of a turn's end. */
+  promptedAt: number;
+  stop: HookReport | undefined;
   firstWords: string | null;
   mode: string | undefined;
   /** As it was when the last turn ended. */
@@ -31,6 +35,8 @@ export interface TerminalState {
 
 export const INITIAL_STATE: TerminalState = {
   latest: undefined,
+  promptedAt: 0,
+  stop: undefined,
   firstWords: null,
   mode: undefined,
   background: { tasks: [], scheduled: false },
@@ -53,6 +59,8 @@ export function fold(state: TerminalState, { kind, id, data }: Frame): TerminalS
   const edited = editedFile && !state.editedFiles.includes(editedFile);
   return {
     latest: newest ? { ...report, request: undefined } : state.latest,
+    promptedAt: Math.max(state.promptedAt, report.event === 'UserPromptSubmit' ? at : 0),
+    stop: report.event.startsWith('Stop') && at >= (state.stop?.at ?? 0) ? report : state.stop,
     firstWords: state.firstWords ?? report.words ?? null,
     mode: (newest ? report.mode : undefined) ?? state.mode,
     background: report.background ?? state.background,

@@ -1,7 +1,7 @@
 import type { Disposable } from '../../../common/emitter';
 import type { Frame } from '../../../protocol/frames';
 import { Reply, TypeKeys } from '../../../protocol/keeper';
-import type { Prompt } from '../../../protocol/session';
+import type { LiveStatus, Prompt } from '../../../protocol/session';
 import type { Answer } from '../../../protocol/sessions';
 import { presenceFolder, readPresence, type Presence } from '../../claude/presence';
 import { decisionOf } from '../../claude/stream';
@@ -11,6 +11,7 @@ import { watchFolder } from '../../watch-folder';
 import type { Activity, RunHost, Verdict, Watcher } from '../driver';
 import { describeExit, failedToStart, STOPPED, withOutput } from '../verdicts';
 import { backgroundTasksOf, fold, INITIAL_STATE, openPrompts, statusFrom } from './state';
+import { TerminalTurns } from './turns';
 
 const ESCAPE = '\x1b';
 /** The transcript lags the end of a turn by about a tenth of this. */
@@ -24,9 +25,11 @@ export class TerminalWatcher implements Watcher {
   private presence: Presence | undefined;
   private prompts: Prompt[] = [];
   private watching: Disposable | undefined;
+  private readonly turns: TerminalTurns;
 
   constructor(protected readonly host: RunHost) {
     this.viewers = new Viewers(host.run);
+    this.turns = new TerminalTurns(host);
   }
 
   accept(frames: Frame[]): void {
@@ -36,7 +39,7 @@ export class TerminalWatcher implements Watcher {
     // With an outdated status, a Stop hook would look like the end of a turn that the user's own hooks keep going.
     if (this.state.latest?.pid) this.readStatus(this.state.latest.pid);
     const { conversation, clock } = this.host;
-    const turnEnded = this.state.latest !== before && this.state.latest?.event === 'Stop';
+    const turnEnded = this.state.latest !== before && this.state.latest?.event.startsWith('Stop');
     if (turnEnded && conversation.watched) clock.after(TRANSCRIPT_LAG_MS, () => conversation.reset());
   }
 
@@ -52,19 +55,20 @@ export class TerminalWatcher implements Watcher {
     this.readStatus(pid);
     this.updatePrompts();
     this.report();
+    this.updateTurns();
     this.host.notify();
   }
 
   activity(): Activity {
     const { state, presence, prompts } = this;
     return {
-      status: statusFrom(state, presence, prompts),
+      status: this.status(),
       prompts,
       mode: state.mode,
       editedFiles: state.editedFiles,
       backgroundTasks: backgroundTasksOf(state, presence),
-      finishedAt: state.latest?.event === 'Stop' ? state.latest.at : undefined,
-      statusSince: presence?.statusUpdatedAt,
+      typedAt: this.viewers.lastTypedAt,
+      turn: this.turns.turn,
     };
   }
 
@@ -75,13 +79,16 @@ export class TerminalWatcher implements Watcher {
 
   async interrupt(): Promise<void> {
     // Between turns, Esc means something else.
-    if (['working', 'needs_input'].includes(statusFrom(this.state, this.presence, this.prompts)))
-      await this.host.run.call(TypeKeys, { keys: ESCAPE });
+    if (!['working', 'needs_input'].includes(statusFrom(this.state, this.presence, this.prompts))) return;
+    await this.host.run.call(TypeKeys, { keys: ESCAPE });
+    this.turns.noteInterrupt();
   }
 
   async conclude(endedFor: EndReason | undefined): Promise<Verdict> {
     this.watching?.dispose();
     this.report();
+    this.updateTurns();
+    await this.turns.conclude();
     await this.viewers.keepLastScreen();
     const verdict = this.judge(endedFor);
     return { ...verdict, changes: { size: this.viewers.size ?? this.host.record().size, ...verdict.changes } };
@@ -93,6 +100,22 @@ export class TerminalWatcher implements Watcher {
     if (exit && !exit.signal && !this.state.latest) return failedToStart(exit, exit.screen);
     const error = withOutput(`${describeExit(exit)} Resume continues its conversation.`, exit?.screen);
     return { status: 'crashed', error, next: { is: 'nothing' } };
+  }
+
+  /** It counts as idle only once it is known how its turn ended. */
+  private status(): LiveStatus {
+    const status = statusFrom(this.state, this.presence, this.prompts);
+    if (status !== 'idle') return status;
+    return this.turns.turn ? 'working' : this.turns.known ? 'idle' : 'starting';
+  }
+
+  private updateTurns(): void {
+    const { state, presence, prompts } = this;
+    // Without hooks, a turn's start and end would be guesses.
+    if (!state.latest) return;
+    const status = statusFrom(state, presence, prompts);
+    const is = status === 'idle' ? 'idle' : status === 'needs_input' && prompts.length === 0 ? 'dialog' : 'busy';
+    this.turns.update({ promptedAt: state.promptedAt, stop: state.stop, is, since: presence?.statusUpdatedAt });
   }
 
   private report(): void {

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { Feed } from '../../../../src/keeper/feed';
 import { Journal } from '../../../../src/keeper/journal';
 import { BelayError } from '../../../../src/protocol/errors';
+import { DescribeScreen, TypeKeys } from '../../../../src/protocol/keeper';
 import { textAndImages } from '../../../../src/supervisor/claude/items';
 import { transcriptFolder } from '../../../../src/supervisor/claude/transcript';
 import { agentPath, claimPath } from '../../../../src/system/state/run-files';
@@ -26,6 +27,9 @@ export class FakeKeeper {
   hasStrays = false;
   workInFlight = NO_WORK;
   mode: string | undefined;
+  screen = '';
+  /** What Belay has typed in its terminal. */
+  keys = '';
 
   private feed: Feed;
   private queue = [];
@@ -85,7 +89,31 @@ export class FakeKeeper {
     const reply = { type: 'assistant', uuid: id, message: { id, content: [{ type: 'text', text }] } };
     this.record({ ...reply, message: { ...reply.message, stop_reason: 'end_turn' } });
     this.print(reply);
-    this.print({ type: 'result', subtype: 'success' });
+    this.endTurn({ subtype: 'success', result: text });
+  }
+
+  /** Ends the turn under way as `claude` does when it gives up on a request. */
+  fail(error, status, text = `API Error: ${status}`) {
+    const message = { id: randomUUID(), model: '<synthetic>', content: [{ type: 'text', text }] };
+    this.record({ type: 'assistant', message, error, apiErrorStatus: status });
+    this.print({ type: 'assistant', uuid: message.id, message, error });
+    this.endTurn({ subtype: 'success', is_error: true, api_error_status: status, result: text });
+  }
+
+  failAtLimit(resetsAt) {
+    this.print({ type: 'rate_limit_event', rate_limit_info: { status: 'rejected', resetsAt: resetsAt / 1000 } });
+    this.fail('rate_limit', 429, "You've hit your limit");
+  }
+
+  /** Says that it will repeat a request that has failed. */
+  retry(error, status, { attempt = 1, delayMs = 1_000, resetsAt = undefined } = {}) {
+    const limit = resetsAt && { usage_limit: { resets_at: resetsAt / 1000 } };
+    const retry = { attempt, error, error_status: status, retry_delay_ms: delayMs, ...limit };
+    this.print({ type: 'system', subtype: 'api_retry', ...retry });
+  }
+
+  endTurn(result) {
+    this.print({ type: 'result', ...result });
     this.inTurn = false;
     this.beginTurn();
   }
@@ -132,6 +160,8 @@ export class FakeKeeper {
     if (method === 'attach') return { agent: this.agent, environment: this.spec.environment, seq: feed.seq };
     if (method === 'read') return feed.read(params.from, params.pending);
     if (method === 'release') return this.endKeeper();
+    if (method === DescribeScreen.method) return { text: this.screen };
+    if (method === TypeKeys.method) return void (this.keys += params.keys);
     if (method !== 'write') throw new Error(`The fake keeper does not serve ${method}.`);
     if (!this.agent.alive) throw new BelayError('claude has ended.', 'link-lost');
     const fresh = feed.addInput(params);
@@ -168,5 +198,7 @@ export class FakeKeeper {
     if (request.subtype === 'set_permission_mode') this.mode = request.mode;
     const outcome = request.model === 'no-such' ? { subtype: 'error', error: 'no model' } : { subtype: 'success' };
     this.print({ type: 'control_response', response: { ...outcome, request_id, response } });
+    if (request.subtype === 'interrupt' && this.inTurn)
+      this.endTurn({ subtype: 'error_during_execution', terminal_reason: 'aborted_streaming', errors: [] });
   }
 }
