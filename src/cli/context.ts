@@ -29,8 +29,10 @@ export function warn(text: string): void {
   process.stderr.write(`belay: ${revealControls(text)}\n`);
 }
 
+export const SESSION_HELP = "a session's name or id, or the start of its id";
+
 export function sessionCommand(program: Command, name: string, description: string): Command {
-  return program.command(name).description(description).argument('<id>', "a session's id, or the start of it");
+  return program.command(name).description(description).argument('<id>', SESSION_HELP);
 }
 
 export function terminalSize(): TerminalSize | undefined {

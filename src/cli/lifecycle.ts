@@ -5,6 +5,13 @@ import { started } from '../client/waiting';
 import { formatEvents } from '../common/events';
 import { codePointLabel, oneLine, revealInvisible } from '../common/text';
 import { subjectOf } from '../common/tools';
+import {
+  describeFailure,
+  describePlanLimits,
+  describeSilence,
+  describeWait,
+  newestPlanLimits,
+} from '../common/turn-words';
 import { BelayError } from '../protocol/errors';
 import { MAX_NAME_LENGTH } from '../protocol/limits';
 import { KINDS, PERMISSION_MODES, type Prompt, type SessionView } from '../protocol/session';
@@ -16,28 +23,20 @@ import { client, findSession, listSessions, print, reporting, sessionCommand, te
 const START_WAIT_MS = 3_000;
 const PROMPT_LINE_LENGTH = 100;
 
-type NewOptions = Omit<requests.NewSession, 'folder'> & { yes?: boolean };
+export type NewOptions = Omit<requests.NewSession, 'folder'> & { yes?: boolean };
 
 /** `claudeArgs` is what followed `--`. */
 export function addLifecycleCommands(program: Command, claudeArgs: string[]): void {
-  program
+  const create = program
     .command('new')
     .description('start a session and print its id')
     .usage('[options] [dir] [-- claude args]')
-    .argument('[dir]', 'the folder to work in', '.')
-    .addOption(new Option('--kind <kind>', 'where it is seen').choices(KINDS).default('direct'))
-    .option('--name <name>', 'instead of its first message', parseName)
-    .addOption(new Option('--permission-mode <mode>', 'when claude asks').choices(PERMISSION_MODES))
-    .option('--resume <conversation>', 'continue a conversation of Claude Code')
-    .option('--worktree', 'work in a new git worktree')
-    .option('--trust', 'trust the folder and, for a bridge, agree to Remote Control')
-    .option('--yes', 'confirm bypassPermissions')
-    .action(async (dir: string, { yes, ...options }: NewOptions) => {
-      const request = { ...options, folder: resolve(dir), args: claudeArgs, confirmed: yes, size: terminalSize() };
-      const { id } = await client.call(requests.CreateSession, request);
-      print(`${id}\n`);
-      await reportFailedStart(id);
-    });
+    .argument('[dir]', 'the folder to work in', '.');
+  withNewOptions(create, KINDS).action(async (dir: string, options: NewOptions) => {
+    const id = await createSession(dir, options, claudeArgs);
+    print(`${id}\n`);
+    await reportFailedStart(id);
+  });
 
   reporting(
     program.command('ls').description('list the sessions and their open prompts'),
@@ -46,7 +45,7 @@ export function addLifecycleCommands(program: Command, claudeArgs: string[]): vo
   );
 
   for (const [name, description, request] of [
-    ['interrupt', 'end the turn', requests.InterruptSession],
+    ['interrupt', 'end the turn, or call off its wait', requests.InterruptSession],
     ['stop', 'end claude and its tools gracefully; forced after 3 s', requests.StopSession],
     ['kill', 'end claude and its tools at once', requests.KillSession],
   ] as const) {
@@ -77,6 +76,23 @@ export function addLifecycleCommands(program: Command, claudeArgs: string[]): vo
   reporting(sessionCommand(program, 'events', 'show what has happened to a session'), readEvents, formatEvents);
 }
 
+export function withNewOptions(command: Command, kinds: readonly string[]): Command {
+  return command
+    .addOption(new Option('--kind <kind>', 'where it is seen').choices(kinds).default('direct'))
+    .option('--name <name>', 'instead of its first message', parseName)
+    .addOption(new Option('--permission-mode <mode>', 'when claude asks').choices(PERMISSION_MODES))
+    .option('--resume <conversation>', 'continue a conversation of Claude Code')
+    .option('--worktree', 'work in a new git worktree')
+    .option('--trust', 'trust the folder and, for a bridge, agree to Remote Control')
+    .option('--yes', 'confirm bypassPermissions');
+}
+
+/** Returns its id. */
+export async function createSession(dir: string, { yes, ...options }: NewOptions, args: string[]): Promise<string> {
+  const request = { ...options, folder: resolve(dir), args, confirmed: yes, size: terminalSize() };
+  return (await client.call(requests.CreateSession, request)).id;
+}
+
 function parseName(name: string): string {
   if (requests.Name.safeParse(name).success) return name;
   throw new InvalidArgumentError(`A name has 1 to ${MAX_NAME_LENGTH} characters.`);
@@ -103,12 +119,20 @@ function formatSessions(sessions: SessionView[]): string {
       .map((cell, column) => cell.padEnd(widths[column] ?? 0))
       .join('  ')
       .trimEnd();
-  const lines = sessions.flatMap(({ prompts, error }, index) => [
+  const lines = sessions.flatMap((session, index) => [
     line(rows[index] ?? []),
-    ...prompts.map(formatPrompt),
-    ...(error ? [error.replace(/^/gm, '  ')] : []),
+    ...session.prompts.map(formatPrompt),
+    ...notesOn(session, Date.now()).map((note) => note.replace(/^/gm, '  ')),
   ]);
+  lines.push(...describePlanLimits(newestPlanLimits(sessions), Date.now()));
   return [line(header), ...lines, ''].join('\n');
+}
+
+function notesOn(session: SessionView, now: number): string[] {
+  const { waiting, error } = session;
+  const failure = describeFailure(session);
+  const notes = [waiting && describeWait(waiting, now), describeSilence(session, now), failure && `Failed: ${failure}`];
+  return [...notes, failure ? null : error].flatMap((note) => note || []);
 }
 
 function formatPrompt({ id, tool, input, alsoEditedBy }: Prompt): string {

@@ -1,12 +1,14 @@
 // Commands about Belay on this machine, not about one session.
-import type { Command } from 'commander';
+import { Argument, type Command } from 'commander';
 import { existsSync, realpathSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
 import { formatFindings, runDoctor } from '../client/doctor';
+import { addLoginItem, connectFromLoginShell, findLoginItem, removeLoginItem } from '../client/login-item';
 import { shutDown, uninstall } from '../client/shut-down';
 import type { Finding } from '../protocol/machine';
 import { replaceFile } from '../system/files';
-import { client, home, print, refuseInsideSession, reporting } from './context';
+import { machineName } from '../system/state/home';
+import { client, home, listSessions, print, refuseInsideSession, reporting } from './context';
 
 export function addMachineCommands(program: Command): void {
   reporting(
@@ -31,6 +33,24 @@ export function addMachineCommands(program: Command): void {
     .action(({ all }: { all?: boolean }) => shutDown(client, home, all === true));
 
   program
+    .command('start-at-login')
+    .description('have cut-off turns and bridges return after a restart, with no window open')
+    .addArgument(new Argument('[state]', 'leave it out to see the state').choices(['on', 'off']))
+    .action(async (state: string | undefined) => {
+      if (state === 'off') await removeLoginItem(home);
+      // Connecting is what writes the launcher that the entry runs.
+      if (state === 'on') await client.supervisor().then(() => addLoginItem(home));
+      const place = await findLoginItem(home);
+      print(place ? `Belay starts at login, through ${place}.\n` : 'Belay does not start at login.\n');
+    });
+
+  program.command('at-login <machine>', { hidden: true }).action(async (machine: string) => {
+    // Linux hosts that share a home folder see each other's entries.
+    if (machine !== machineName() || !home.hasSessions()) return;
+    if (!(await connectFromLoginShell(home))) await listSessions();
+  });
+
+  program
     .command('uninstall')
     .description('stop everything and remove the launcher; offers to delete the state')
     .option('--delete-state', "also delete Belay's records and logs, without asking")
@@ -44,8 +64,9 @@ export function addMachineCommands(program: Command): void {
     });
 
   // VS Code runs this once the extension has been uninstalled. Sessions go on, as the user may still want their work.
-  program.command('extension-uninstalled', { hidden: true }).action(() => {
+  program.command('extension-uninstalled', { hidden: true }).action(async () => {
     if (existsSync(home.run)) replaceFile(home.uninstalled, '');
+    await removeLoginItem(home);
   });
 }
 

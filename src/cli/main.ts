@@ -12,13 +12,14 @@ import { addMachineCommands } from './machine';
 import { addMoveCommand } from './move';
 import { addShowCommand } from './show';
 import { addTalkCommands } from './talk';
+import { addWaitCommands } from './wait';
 
 async function main(argv: string[]): Promise<number> {
   if (argv[0] === 'hook') {
     process.stdout.write(await runHook(argv.slice(1)));
     return 0;
   }
-  const dashes = argv[0] === 'new' && argv.includes('--') ? argv.indexOf('--') : argv.length;
+  const dashes = ['new', 'run'].includes(argv[0] ?? '') && argv.includes('--') ? argv.indexOf('--') : argv.length;
   const program = new Command('belay')
     .description('Keeps Claude Code running.')
     .version(readBuild(__dirname)?.version ?? 'unknown')
@@ -26,6 +27,7 @@ async function main(argv: string[]): Promise<number> {
     .showHelpAfterError('Add --help to see how to use it.')
     .exitOverride();
   addLifecycleCommands(program, argv.slice(dashes + 1));
+  addWaitCommands(program, argv.slice(dashes + 1));
   addTalkCommands(program);
   addShowCommand(program);
   addMoveCommand(program);

@@ -4,6 +4,7 @@ import { applyChange, itemsOf, type Items } from '../common/items';
 import { maskSecrets } from '../common/redact';
 import { plural, revealInvisible } from '../common/text';
 import { subjectOf } from '../common/tools';
+import { noticeText } from '../common/turn-words';
 import type { Item, Page, QueuedMessage } from '../protocol/conversation';
 import type { Prompt } from '../protocol/session';
 import { GetSettings } from '../protocol/supervisor';
@@ -83,6 +84,7 @@ function entryOf(item: Item, mask: Mask): Entry | undefined {
       return { role: 'tool', text: item.result ? `${call}\n${mask(item.result.text)}` : call, id };
     }
     case 'notice':
+      return { role: 'notice', text: mask(noticeText(item, Date.now())), id };
     case 'stderr':
       return { role: 'notice', text: mask(item.text), id };
     case 'thinking':

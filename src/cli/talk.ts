@@ -3,9 +3,18 @@ import type { Command } from 'commander';
 import { randomUUID } from 'node:crypto';
 import { checkMessageSize } from '../common/messages';
 import { SendMessage } from '../protocol/direct';
-import { BelayError } from '../protocol/errors';
-import { AnswerPrompt, type Answer } from '../protocol/sessions';
-import { client, findSession, refuseInsideSession, sessionCommand } from './context';
+import { BelayError, messageOf } from '../protocol/errors';
+import { AnswerPrompt, DismissFailure, RetryTurn, type Answer } from '../protocol/sessions';
+import {
+  client,
+  findSession,
+  listSessions,
+  print,
+  refuseInsideSession,
+  SESSION_HELP,
+  sessionCommand,
+  warn,
+} from './context';
 
 const PROMPT_HELP = 'its id, or the start of it; needed only when several are open';
 
@@ -19,6 +28,20 @@ export function addTalkCommands(program: Command): void {
       await client.deliver(SendMessage, { id, messageId: randomUUID(), text });
     });
 
+  program
+    .command('retry')
+    .description('continue a turn that has failed')
+    .argument('[id]', SESSION_HELP)
+    .option('--all', 'every failed turn, as after signing in')
+    .action(async (id: string | undefined, { all }: { all?: boolean }, command: Command) => {
+      if ((id === undefined) !== (all === true)) command.error('error: name one session, or give --all');
+      await (id === undefined ? retryAll() : client.deliver(RetryTurn, { id }));
+    });
+
+  sessionCommand(program, 'dismiss', 'leave a failed turn as it is').action(async (id: string) => {
+    await client.deliver(DismissFailure, { id });
+  });
+
   sessionCommand(program, 'allow', 'allow what a prompt asks')
     .argument('[prompt]', PROMPT_HELP)
     .action((id: string, prompt: string | undefined) => answer(id, prompt, { behavior: 'allow' }));
@@ -31,7 +54,20 @@ export function addTalkCommands(program: Command): void {
     );
 }
 
-async function readMessage(): Promise<string> {
+/** Prints the id of each session that goes on. */
+async function retryAll(): Promise<void> {
+  for (const { id } of (await listSessions()).filter(({ failure }) => failure)) {
+    try {
+      await client.deliver(RetryTurn, { id });
+      print(`${id}\n`);
+    } catch (error) {
+      warn(`Session ${id}: ${messageOf(error)}`);
+      process.exitCode = 1;
+    }
+  }
+}
+
+export async function readMessage(): Promise<string> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of process.stdin as AsyncIterable<Buffer>) {

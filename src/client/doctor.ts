@@ -13,6 +13,7 @@ import type { Home } from '../system/state/home';
 import { findNode } from '../system/state/runtime';
 import { currentCgroupPlan, type CgroupPlan } from './cgroup';
 import type { Client } from './client';
+import { findLoginItem } from './login-item';
 
 const OLDEST_NODE = 20;
 
@@ -32,7 +33,7 @@ export async function runDoctor(client: Client, home: Home, folder: string | und
   const state = checkStateFolder(home);
   const rest = state.verdict === 'failure' ? [] : [...(await askSupervisor(client, folder)), await checkNode(home)];
   const hide = (text: string): string => redact(text).replaceAll(homedir(), '~');
-  return [state, ...rest, ...whatEndsSessions(thisMachine(home))].map((finding) => ({
+  return [state, ...rest, await checkLoginItem(home), ...whatEndsSessions(thisMachine(home))].map((finding) => ({
     ...finding,
     found: hide(finding.found),
     fix: finding.fix && hide(finding.fix),
@@ -86,6 +87,12 @@ async function checkNode(home: Home): Promise<Finding> {
   if (version && Number(version[1]) >= OLDEST_NODE) return { check, verdict: 'ok', found: `${version[0]} at ${node}.` };
   const found = `${node} is not Node.js ${OLDEST_NODE} or later.`;
   return { check, verdict: 'failure', found, fix: 'Correct or clear the setting belay.nodePath.' };
+}
+
+async function checkLoginItem(home: Home): Promise<Finding> {
+  const place = await findLoginItem(home);
+  const off = 'Off, so after a restart work goes on only once a window opens. "belay start-at-login on" changes that.';
+  return { check: 'Start at login', verdict: 'ok', found: place ? `On, through ${place}.` : off };
 }
 
 export function whatEndsSessions({ platform, node, cgroup, wsl, container, killsAtLogout }: Machine): Finding[] {

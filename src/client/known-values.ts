@@ -2,14 +2,18 @@
 // value becomes its nearest safe case, so that no view needs a guard. Error codes, permission modes and suggestions
 // stay as they are: their readers only look for the ones that they can act on.
 import { KIND_LABELS, STATUS_LABELS } from '../common/labels';
+import { FAILURES } from '../common/turn-words';
 import { ReadOlder, WatchConversation, type Change, type Item, type Page } from '../protocol/conversation';
 import { ListChangedFiles } from '../protocol/history';
 import { Diagnose, ListExternal } from '../protocol/machine';
 import type { Request } from '../protocol/request';
 import type { ServedConversation, SessionView } from '../protocol/session';
 import { CreateSession, WatchSessions } from '../protocol/sessions';
+import { isWaitCause } from '../protocol/turn';
 
 const NEEDS_NEWER = 'This part of the conversation needs a newer Belay to show it.';
+
+const OUTCOMES = { done: 1, failed: 1, interrupted: 1 };
 
 const READERS = new Map([
   reader(WatchSessions, (update) => ({ ...update, changed: update.changed.map(knownSession) })),
@@ -46,7 +50,7 @@ function known<Value extends string>(value: Value, all: Record<NoInfer<Value>, u
 }
 
 function knownSession(session: SessionView): SessionView {
-  const { kind, status, live, movingTo, attention, conversations } = session;
+  const { kind, status, live, movingTo, attention, conversations, lastTurn, waiting, failure } = session;
   return {
     ...session,
     // The panel can show the conversation of any kind, and the supervisor refuses what that kind cannot do.
@@ -56,6 +60,10 @@ function knownSession(session: SessionView): SessionView {
     // Dropping it leaves the notification to a window that can word it.
     attention: attention && known(attention.about, { needs_input: 1, finished: 1, crashed: 1 }) ? attention : null,
     conversations: conversations.map(knownServed),
+    // "Finished" is only ever said of a turn that is known to be done.
+    lastTurn: lastTurn && { ...lastTurn, outcome: known(lastTurn.outcome, OUTCOMES) ?? 'failed' },
+    waiting: waiting && { ...waiting, for: isWaitCause(waiting.for) ? waiting.for : 'overloaded' },
+    failure: failure && (known(failure, FAILURES) ?? 'other'),
   };
 }
 

@@ -6,10 +6,11 @@ import { StopSession, WatchSessions } from '../protocol/sessions';
 import { Shutdown } from '../protocol/supervisor';
 import { ifExists, listFolder } from '../system/files';
 import { isAlive } from '../system/processes';
-import { liveClaim } from '../system/state/generations';
+import { liveClaim, markShutDown } from '../system/state/generations';
 import type { Home } from '../system/state/home';
 import { pollFor } from '../system/timing';
 import { isOutage, type Client } from './client';
+import { removeLoginItem } from './login-item';
 import { removePathCommand } from './path-command';
 
 const LOOK_EVERY_MS = 10;
@@ -19,7 +20,7 @@ export async function shutDown(client: Client, home: Home, stopSessions: boolean
   // Sessions can be running with no supervisor, and it takes one to stop them.
   if (stopSessions && home.hasSessions()) await client.connect();
   const claim = await liveClaim(home);
-  if (!claim) return;
+  if (!claim) return markShutDown(home);
   await client.call(Shutdown, { stopSessions }).catch((error: unknown) => {
     if (stopSessions || !isOutage(error)) throw error;
   });
@@ -42,6 +43,7 @@ export async function uninstall(client: Client, home: Home, deleteState: boolean
   remove(home.launcher);
   await shutDown(client, home, false);
   removePathCommand();
+  await removeLoginItem(home);
   remove(home.runtime);
   if (!deleteState) return;
   // BELAY_HOME may be a folder that has other things in it too.

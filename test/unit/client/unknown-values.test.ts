@@ -7,7 +7,7 @@ import { ClaimNotification } from '../../../src/protocol/attention';
 import { ReadOlder, WatchConversation } from '../../../src/protocol/conversation';
 import { Diagnose, ListExternal } from '../../../src/protocol/machine';
 import { PageReady } from '../../../src/protocol/panel';
-import { CreateSession } from '../../../src/protocol/sessions';
+import { CreateSession, WatchSessions } from '../../../src/protocol/sessions';
 import { Layout } from '../../../src/webview/conversation/rows';
 import { openWindow } from '../extension/fake-window';
 import { session } from '../extension/sessions';
@@ -28,6 +28,11 @@ const strange = session({
   newField: 1,
 });
 const ended = session({ id: 'ended', status: NEW, live: false });
+const unwell = session({
+  lastTurn: { outcome: NEW, at: 0, text: '' },
+  waiting: { for: NEW, until: 0 },
+  failure: NEW,
+});
 const page = {
   items: [
     { id: 'a', kind: NEW },
@@ -62,8 +67,16 @@ test('the tree, the inbox and the status bar show such sessions, and leave their
     'Running',
   ]);
   expect(window.rows('belay.inbox').map(({ label }) => label)).toEqual([`${NEW} {}`]);
-  expect(window.statusBar.text).toBe('$(hubot) 1 running');
+  expect(window.statusBar.text).toBe('$(hubot) 1 idle');
   expect([window.errors, window.notifications, supervisor.paramsOf(ClaimNotification)]).toEqual([[], [], []]);
+});
+
+test('a turn that ended in an unknown way is never called done', async () => {
+  fakeSupervisor().publish(unwell);
+  const { client } = await import('../../../src/cli/context');
+  expect((await client.call(WatchSessions, {})).changed).toMatchObject([
+    { lastTurn: { outcome: 'failed' }, waiting: { for: 'overloaded' }, failure: 'other' },
+  ]);
 });
 
 test('a panel gets a conversation that it can lay out and export, and lists its changed files', async () => {

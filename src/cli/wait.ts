@@ -1,0 +1,98 @@
+// Commands for scripts: start work, and wait for its end.
+import { InvalidArgumentError, type Command } from 'commander';
+import { randomUUID } from 'node:crypto';
+import { untilSettled, type Standing } from '../client/settling';
+import { findSessionIn } from '../common/find-session';
+import { summaryOf } from '../common/prompt-summary';
+import { maskSecrets } from '../common/redact';
+import { describeFailure } from '../common/turn-words';
+import { WatchConversation } from '../protocol/conversation';
+import { SendMessage } from '../protocol/direct';
+import { BelayError } from '../protocol/errors';
+import { GetSettings } from '../protocol/supervisor';
+import { client, listSessions, print, printJson, SESSION_HELP, warn } from './context';
+import { createSession, withNewOptions, type NewOptions } from './lifecycle';
+import { readMessage } from './talk';
+
+const EXIT_CODES = { done: 0, needs_user: 3, failed: 4, working: 124 };
+
+interface WaitOptions {
+  timeout?: number;
+  json?: boolean;
+}
+
+/** `claudeArgs` is what followed `--`. */
+export function addWaitCommands(program: Command, claudeArgs: string[]): void {
+  const run = program
+    .command('run')
+    .description('start a Direct Session, send it a prompt, wait, and print the last reply')
+    .usage('[options] <prompt> [-- claude args]')
+    .argument('<prompt>', 'the message, or - to read it from stdin')
+    .option('--dir <dir>', 'the folder to work in', '.');
+  withWaitOptions(withNewOptions(run, ['direct'])).action(
+    async (prompt: string, { dir, timeout, json, ...options }: NewOptions & WaitOptions & { dir: string }) => {
+      const text = prompt === '-' ? await readMessage() : prompt;
+      if (!text.trim()) throw new BelayError('The prompt is empty. Write something to send.');
+      const id = await createSession(dir, options, claudeArgs);
+      process.stderr.write(`${id}\n`);
+      await client.deliver(SendMessage, { id, messageId: randomUUID(), text });
+      const [standing] = report(await untilSettled(client, [id], { timeoutMs: timeout }));
+      const reply = standing?.is === 'done' ? await lastReply(id) : null;
+      if (json) printJson({ ...standing?.session, reply });
+      else if (reply) print(`${reply}\n`);
+    },
+  );
+
+  const wait = program
+    .command('wait')
+    .description('wait until sessions have nothing left to do, or need you')
+    .argument('<id...>', SESSION_HELP)
+    .option('--any', 'return as soon as one of them does');
+  withWaitOptions(wait).action(async (wanted: string[], { any, timeout, json }: WaitOptions & { any?: boolean }) => {
+    const sessions = await listSessions();
+    const ids = [...new Set(wanted.map((one) => findSessionIn(sessions, one).id))];
+    const standings = report(await untilSettled(client, ids, { any, timeoutMs: timeout }));
+    if (json) printJson(standings.map(({ session }) => session));
+    else for (const { session, is } of standings) print(`${session.id}  ${is}\n`);
+  });
+}
+
+function withWaitOptions(command: Command): Command {
+  return command
+    .option('--timeout <seconds>', 'stop waiting; the work goes on', parseSeconds)
+    .option('--json', 'for programs')
+    .addHelpText('after', '\nExit codes: 0 done, 3 needs you, 4 failed or interrupted, 124 the timeout passed.');
+}
+
+function parseSeconds(text: string): number {
+  if (/^\d+(\.\d+)?$/.test(text)) return Number(text) * 1_000;
+  throw new InvalidArgumentError('Give a number of seconds, such as 600.');
+}
+
+/** Sets the exit code, and says on stderr why it is not 0. */
+function report(standings: Standing[]): Standing[] {
+  process.exitCode = Math.max(...standings.map(({ is }) => EXIT_CODES[is]));
+  for (const standing of standings) {
+    if (standing.is !== 'done') warn(`Session ${standing.session.id} ${explain(standing)}`);
+  }
+  return standings;
+}
+
+function explain({ is, session }: Standing): string {
+  const { prompts, cwd, lastTurn, error } = session;
+  if (is === 'working') return 'is still working.';
+  if (is === 'needs_user') return `needs you: ${prompts[0] ? summaryOf(prompts[0], cwd) : 'look at its terminal.'}`;
+  const why = describeFailure(session) ?? error ?? (lastTurn?.outcome === 'failed' ? lastTurn.text : undefined);
+  return why ? `has failed. ${why}` : 'was interrupted, or stopped with work left.';
+}
+
+/** A session's `lastTurn` has only the end of a long reply. A slash command replies with a notice. */
+async function lastReply(id: string): Promise<string> {
+  const { snapshot } = await client.deliver(WatchConversation, { id });
+  const items = (snapshot?.items ?? []).filter(({ parent }) => !parent);
+  const last = items.slice(items.findLastIndex(({ kind }) => kind === 'user' || kind === 'tool') + 1);
+  const textsOf = (kind: string): string[] =>
+    last.flatMap((item) => (item.kind === kind && 'text' in item ? item.text : []));
+  const reply = textsOf('assistant').join('\n\n') || textsOf('notice').join('\n');
+  return (await client.deliver(GetSettings, {})).maskSecrets ? maskSecrets(reply) : reply;
+}
