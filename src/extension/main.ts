@@ -15,6 +15,7 @@ import { SessionLog } from './log/session-log';
 import { registerMachineCommands } from './machine/commands';
 import { trackRemoval } from './machine/removal';
 import { registerNotifications } from './notifications/notifications';
+import { registerOverview } from './overview/overview';
 import { registerPanelCommands } from './panel/commands';
 import { Documents } from './panel/documents';
 import { Panels } from './panel/panels';
@@ -23,6 +24,7 @@ import { UnsentStore } from './panel/unsent';
 import { registerProposalCommands } from './proposals/commands';
 import { Proposals } from './proposals/proposals';
 import { registerSessionCommands } from './sessions/commands';
+import { registerFailureCommands } from './sessions/failures';
 import { registerMoveCommands } from './sessions/moves';
 import { registerRunCommands } from './sessions/run';
 import { Views } from './sessions/views';
@@ -82,10 +84,12 @@ export function activate(extension: vscode.ExtensionContext): void {
     registerInbox(client, mirror, views),
     registerNotifications(client, mirror, views),
     registerStatusBar(mirror),
+    registerOverview(client, mirror, extensionUri),
     ...registerPanelCommands(client, mirror, panels, documents),
     ...registerProposalCommands(proposals),
     ...registerRunCommands(client, mirror, views, globalState),
     ...registerSessionCommands(client, mirror, views, log),
+    ...registerFailureCommands(client, mirror),
     ...registerMoveCommands(client, mirror, views, qrCodes),
     ...registerLinkCommands(mirror, qrCodes),
     ...registerAutoStart(client, mirror, views, wasRemoved),

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { STATUS_LABELS } from '../common/labels';
+import { describeWait } from '../common/turn-words';
 import { Banners } from './banners';
 import { attach } from './composer/attach';
 import { Composer } from './composer/composer';
@@ -20,7 +21,8 @@ export function App(): VNode {
         {(session?.kind ?? 'direct') === 'direct' && <Composer session={session} trusted={now.trusted} />}
       </div>
       <div class="for-screen-readers" role="status">
-        {session && `Claude: ${STATUS_LABELS[session.status]}`}
+        {session &&
+          `Claude: ${session.waiting ? describeWait(session.waiting, Date.now()) : STATUS_LABELS[session.status]}`}
       </div>
     </main>
   );

@@ -1,5 +1,6 @@
 // The banners above the message box: problems with the session or the connection, and background tasks.
 import type { ComponentChildren, VNode } from 'preact';
+import { describeFailure } from '../common/turn-words';
 import { StopTask } from '../protocol/direct';
 import type { Facts } from '../protocol/panel';
 import type { SessionView } from '../protocol/session';
@@ -10,6 +11,8 @@ import { act, attempt, failure } from './state/session';
 import { useSelected, useStore } from './state/store';
 import { Button, Icon, IconButton, Remedy } from './ui/controls';
 
+/** The conversation has all of it. */
+const ERROR_LENGTH = 200;
 const DISCONNECTED =
   'This tab has lost its connection to Belay, and no longer shows what Claude does. ' +
   'If that lasts, run “Developer: Reload Window”. Claude keeps running, and what you have written is kept.';
@@ -35,7 +38,7 @@ export function Banners({ facts: { session, link, linkError, trusted } }: { fact
           <Button onClick={() => act('trust')}>Manage Trust</Button>
         </Banner>
       )}
-      {session && <SessionBanner session={session} />}
+      {session && (session.failure ? <FailureBanner session={session} /> : <SessionBanner session={session} />)}
       {tasks.map(({ id, description }) => (
         <Banner key={id} icon="loading" text={`In the background: ${description}`}>
           <Button aria-label={`Stop ${description}`} onClick={() => attempt(call(StopTask, { taskId: id }))}>
@@ -49,6 +52,19 @@ export function Banners({ facts: { session, link, linkError, trusted } }: { fact
         </Banner>
       )}
     </>
+  );
+}
+
+function FailureBanner({ session }: { session: SessionView }): VNode {
+  const signedOut = session.failure === 'signed_out';
+  return (
+    <Banner icon="flame" text={`The turn failed. ${describeFailure(session, ERROR_LENGTH) ?? ''}`}>
+      <Remedy code={signedOut ? 'signed-out' : session.errorCode} />
+      <Button look="primary" onClick={() => act('retry')}>
+        Retry
+      </Button>
+      <IconButton icon="close" label="Dismiss failure" onClick={() => act('dismiss')} />
+    </Banner>
   );
 }
 
@@ -72,6 +88,7 @@ function SessionBanner({ session }: { session: SessionView }): VNode | null {
 
 function situationOf(session: SessionView): string | undefined {
   const { kind, status, live, error, exitCode, restartAt, heldBack, wakesOnMessage } = session;
+  if (session.waiting && !error) return undefined;
   if (restartAt !== null) return `Belay resumes this session at ${new Date(restartAt).toLocaleTimeString()}.`;
   if (heldBack) return 'Claude was cut off in the middle of a turn. Resume continues it.';
   if (error) return undefined;

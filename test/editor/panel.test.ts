@@ -392,7 +392,7 @@ test('what is unsent outlasts its tab, and the extension host', async ({ box, ed
   await editor.messageBox().fill('written meanwhile');
   // A reload restores the tab only once Belay has started again, in the new host.
   await expect.poll(() => findHosts().some(({ pid }) => pid !== hosts[0].pid)).toBe(true);
-  await expect.poll(() => editor.statusText()).toContain('1 running');
+  await expect.poll(() => editor.statusText()).toContain('1 idle');
   const tick = () => editor.conversation().evaluate(() => window.tick());
   await expect.poll(() => tick().then(() => panel.getByText('This tab has lost its connection').count())).toBe(1);
   await panel.getByRole('article', { name: 'Waiting for the connection' }).waitFor();

@@ -50,7 +50,7 @@ async function outlives({ box, editor }) {
   await expect.poll(screen).toBe(before);
   await box.killSupervisor();
   expect((await box.session(id)).pid).toBe(pid);
-  await expect.poll(() => editor.statusText()).toBe('1 running');
+  await expect.poll(() => editor.statusText()).toBe('1 idle');
   await expect.poll(screen).toBe(before);
 
   box.model.script('three', say('Got the paste'));

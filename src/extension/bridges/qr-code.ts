@@ -1,8 +1,14 @@
 import * as vscode from 'vscode';
 import type { SessionMirror } from '../../client/mirror';
+import { escapeHtml } from '../../common/html';
 import { isBridge } from '../../common/kinds';
 import type { SessionView } from '../../protocol/session';
-import { randomHex } from '../../system/files';
+import { staticPage } from '../workbench/page';
+
+const STYLE = `
+  body { text-align: center; padding: 5vh 16px; overflow-wrap: anywhere; }
+  h1 { font-size: 1.3em; font-weight: 600; }
+  svg { width: min(320px, 80vw, 60vh); border-radius: 6px; }`;
 
 /** Pages with a bridge's QR code. Each follows the link when the bridge restarts, and closes when the bridge is gone. */
 export class QrCodes implements vscode.Disposable {
@@ -51,19 +57,7 @@ async function pageOf({ name, link }: SessionView): Promise<string> {
   // Black on white with a quiet zone in every theme: many cameras cannot read an inverted code.
   const body = link
     ? `<div role="img" aria-label="QR code of the link">${await toString(link, { type: 'svg', margin: 4 })}</div>
-       <p>Scan it with your phone to open this session in Claude.</p><p><a href="${escape(link)}">${escape(link)}</a></p>`
+       <p>Scan it with your phone to open this session in Claude.</p><p><a href="${escapeHtml(link)}">${escapeHtml(link)}</a></p>`
     : '<p>The bridge is not connected. Its code comes back here when it is.</p>';
-  const nonce = randomHex(16);
-  return `<!DOCTYPE html><html lang="en"><meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'nonce-${nonce}'">
-    <style nonce="${nonce}">
-      body { text-align: center; padding: 5vh 16px; overflow-wrap: anywhere; }
-      h1 { font-size: 1.3em; font-weight: 600; }
-      svg { width: min(320px, 80vw, 60vh); border-radius: 6px; }
-    </style>
-    <h1>${escape(name)}</h1>${body}</html>`;
-}
-
-function escape(text: string): string {
-  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return staticPage(STYLE, `<h1>${escapeHtml(name)}</h1>${body}`);
 }

@@ -3,22 +3,24 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { Client } from '../../client/client';
 import type { SessionMirror } from '../../client/mirror';
+import { summaryOf } from '../../common/prompt-summary';
 import { plural, revealInvisible } from '../../common/text';
 import { subjectOf } from '../../common/tools';
+import { describeFailure, FAILURES } from '../../common/turn-words';
 import { hasCode } from '../../protocol/errors';
 import { AnswerPrompt, type Answer } from '../../protocol/sessions';
 import type { Views } from '../sessions/views';
+import { themeIcon } from '../tree/items';
+import { FAILED_ICON } from '../tree/status';
 import { command, showBriefly } from '../workbench/messages';
 import { RowProvider } from '../workbench/row-provider';
-import { openOnClick, rowCommand, treeItem } from '../workbench/row-view';
-import { fitsRow, inboxOf, summaryOf, waitedFor, type InboxRow } from './rows';
+import { everyHalfMinute, openOnClick, rowCommand, treeItem } from '../workbench/row-view';
+import { fitsRow, inboxOf, waitedFor, type InboxRow, type PromptRow } from './rows';
 
-/** Waiting times are in minutes. */
-const CLOCK_MS = 30_000;
 const TOOLTIP_LENGTH = 2_000;
 const CLICK = { command: 'belay.inbox.click', title: 'Open' };
 
-/** "Needs you": every open prompt on this machine. */
+/** "Needs you": every open prompt and failed turn on this machine. */
 export function registerInbox(client: Client, mirror: SessionMirror, views: Views): vscode.Disposable {
   const provider = new RowProvider(itemOf);
   let visited: string | undefined;
@@ -28,12 +30,11 @@ export function registerInbox(client: Client, mirror: SessionMirror, views: View
   const refresh = (): void => {
     const rows = inboxOf(mirror.sessions.values());
     const value = rows.length;
-    view.badge = value > 0 ? { value, tooltip: `${plural(value, 'prompt')} waiting for you` } : undefined;
+    view.badge = value > 0 ? { value, tooltip: `${plural(value, 'item')} waiting for you` } : undefined;
     provider.show(rows);
   };
-  const clock = setInterval(refresh, CLOCK_MS);
 
-  const answer = async ({ session, prompt }: InboxRow, given: Answer): Promise<void> => {
+  const answer = async ({ session, prompt }: PromptRow, given: Answer): Promise<void> => {
     await client.call(AnswerPrompt, { id: session.id, promptId: prompt.id, answer: given }).catch((error: unknown) => {
       if (!hasCode(error, 'already-answered')) throw error;
       showBriefly('That prompt had been answered already.');
@@ -42,13 +43,13 @@ export function registerInbox(client: Client, mirror: SessionMirror, views: View
 
   return vscode.Disposable.from(
     view,
-    { dispose: () => clearInterval(clock) },
+    everyHalfMinute(refresh),
     mirror.onChange(refresh),
     openOnClick(CLICK, view),
-    rowCommand('belay.allow', (row: InboxRow) =>
+    rowCommand('belay.allow', (row: PromptRow) =>
       fitsRow(row.prompt, row.session.cwd) ? answer(row, { behavior: 'allow' }) : views.open(row.session),
     ),
-    rowCommand('belay.deny', (row: InboxRow) => answer(row, { behavior: 'deny' })),
+    rowCommand('belay.deny', (row: PromptRow) => answer(row, { behavior: 'deny' })),
     command('belay.nextPrompt', async () => {
       const waiting = [...new Set(inboxOf(await mirror.list()).map(({ session }) => session))];
       const next = waiting[waiting.findIndex(({ id }) => id === visited) + 1] ?? waiting[0];
@@ -59,12 +60,31 @@ export function registerInbox(client: Client, mirror: SessionMirror, views: View
   );
 }
 
-function itemOf({ session, prompt }: InboxRow): vscode.TreeItem {
+function itemOf(row: InboxRow): vscode.TreeItem {
+  if ('prompt' in row) return promptItem(row);
+  const { session, failure } = row;
+  const { label } = FAILURES[failure];
+  return treeItem({
+    id: `${session.id}:failure`,
+    label,
+    description: originOf(row),
+    tooltip: `${describeFailure(session) ?? ''}\n${originOf(row)}`,
+    iconPath: themeIcon(FAILED_ICON),
+    contextValue: `failure ${failure}`,
+    accessibilityInformation: { label: `Failed: ${label}, ${originOf(row)}` },
+    command: CLICK,
+  });
+}
+
+function originOf({ session, since }: InboxRow): string {
+  return [waitedFor(Date.now() - since), session.name, basename(session.folder)].join(' · ');
+}
+
+function promptItem(row: PromptRow): vscode.TreeItem {
+  const { session, prompt } = row;
   const label = summaryOf(prompt, session.cwd);
   const collision = prompt.alsoEditedBy && `Also edited by “${prompt.alsoEditedBy.join('”, “')}”`;
-  const description = [collision, waitedFor(Date.now() - prompt.askedAt), session.name, basename(session.folder)]
-    .filter(Boolean)
-    .join(' · ');
+  const description = [collision, originOf(row)].filter(Boolean).join(' · ');
   return treeItem({
     id: `${session.id}:${prompt.id}`,
     label,

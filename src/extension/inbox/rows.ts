@@ -1,19 +1,13 @@
 // From sessions to the rows of the inbox. Nothing here needs VS Code.
-import { oneLine, revealInvisible, withoutFolder } from '../../common/text';
+import { SUMMARY_LENGTH, summaryOf } from '../../common/prompt-summary';
+import { oneLine, revealInvisible } from '../../common/text';
 import { subjectOf } from '../../common/tools';
 import type { Prompt, SessionView } from '../../protocol/session';
+import type { FailureCause } from '../../protocol/turn';
+import { widthOf } from '../workbench/text-width';
 
 /** The pixels that a sidebar of the usual width has for a label, beside the row's buttons. */
 const ROW_WIDTH = 165;
-/** Rounded up from DejaVu Sans, a wide font, at 13 px. Any other character counts as too wide. */
-const WIDTHS: [RegExp, number][] = [
-  [/[ '.,:;/\\|ijlI]/, 4.5],
-  [/[frt()[\]!-]/, 5.5],
-  [/[mwMW@%]/, 13],
-  [/[A-Z#&+<=>^~]/, 11],
-  [/[ -~]/, 8.3],
-];
-const LABEL_LENGTH = 200;
 
 /** For each tool that can be judged from one field: the other fields, which change nothing about the risk. */
 const HARMLESS_FIELDS = new Map([
@@ -23,15 +17,21 @@ const HARMLESS_FIELDS = new Map([
   ['WebSearch', ['query']],
 ]);
 
-export interface InboxRow {
+export interface PromptRow {
   session: SessionView;
+  since: number;
   prompt: Prompt;
 }
 
-/** Every open prompt, oldest first. */
+export type InboxRow = PromptRow | { session: SessionView; since: number; failure: FailureCause };
+
+/** Every open prompt and failed turn, oldest first. */
 export function inboxOf(sessions: Iterable<SessionView>): InboxRow[] {
-  const rows = [...sessions].flatMap((session) => session.prompts.map((prompt) => ({ session, prompt })));
-  return rows.sort((a, b) => a.prompt.askedAt - b.prompt.askedAt);
+  const rows = [...sessions].flatMap((session): InboxRow[] => [
+    ...session.prompts.map((prompt) => ({ session, since: prompt.askedAt, prompt })),
+    ...(session.failure ? [{ session, since: session.lastTurn?.at ?? 0, failure: session.failure }] : []),
+  ]);
+  return rows.sort((a, b) => a.since - b.since);
 }
 
 /** Whether the row shows all that the user would be allowing. */
@@ -41,25 +41,9 @@ export function fitsRow(prompt: Prompt, cwd: string): boolean {
   return (
     harmless !== undefined &&
     Object.keys(prompt.input).every((field) => harmless.includes(field)) &&
-    revealInvisible(oneLine(subject, LABEL_LENGTH)) === subject &&
-    widthOf(summaryOf(prompt, cwd)) <= ROW_WIDTH
+    revealInvisible(oneLine(subject, SUMMARY_LENGTH)) === subject &&
+    widthOf(summaryOf(prompt, cwd), Infinity) <= ROW_WIDTH
   );
-}
-
-/** At most this many pixels in the editor's fonts. An extension cannot measure a row. */
-function widthOf(text: string): number {
-  const widths = Array.from(text, (character) => WIDTHS.find(([kind]) => kind.test(character))?.[1] ?? Infinity);
-  return widths.reduce((sum, width) => sum + width, 0);
-}
-
-export function summaryOf({ tool, input }: Prompt, cwd: string): string {
-  if (tool === 'ExitPlanMode') return 'A plan to approve';
-  const question =
-    tool === 'AskUserQuestion' && (input.questions as { question?: unknown }[] | undefined)?.[0]?.question;
-  if (typeof question === 'string') return oneLine(question, LABEL_LENGTH);
-  const subject = subjectOf(input);
-  const shown = revealInvisible(oneLine(tool === 'Bash' ? subject : withoutFolder(subject, cwd), LABEL_LENGTH));
-  return tool === 'Bash' ? `$ ${shown}` : `${tool} ${shown}`;
 }
 
 export function waitedFor(ms: number): string {

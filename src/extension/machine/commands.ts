@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import * as vscode from 'vscode';
 import type { Client } from '../../client/client';
 import { formatFindings, runDoctor } from '../../client/doctor';
+import { addLoginItem, removeLoginItem } from '../../client/login-item';
 import type { SessionMirror } from '../../client/mirror';
 import { installPathCommand } from '../../client/path-command';
 import { stopAllSessions, uninstall } from '../../client/shut-down';
@@ -56,6 +57,17 @@ export function registerMachineCommands(
       inform(
         `Installed ${path}. ${onPath ? 'Try "belay ls" in a terminal.' : `Add ${dirname(path)} to your PATH to call it as "belay".`}`,
       );
+    }),
+
+    command('belay.startAtLogin', async () => {
+      mirror.start();
+      await client.supervisor();
+      inform(`Belay starts at login, through ${await addLoginItem(home)}.`);
+    }),
+
+    command('belay.dontStartAtLogin', async () => {
+      await removeLoginItem(home);
+      inform('Belay does not start at login.');
     }),
 
     command('belay.uninstall', async () => {

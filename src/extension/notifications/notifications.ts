@@ -3,23 +3,24 @@ import * as vscode from 'vscode';
 import type { Client } from '../../client/client';
 import type { SessionMirror } from '../../client/mirror';
 import { hasTerminal } from '../../common/kinds';
-import { oneLine } from '../../common/text';
+import { summaryOf } from '../../common/prompt-summary';
+import { oneLine, plural } from '../../common/text';
+import { describeFailure } from '../../common/turn-words';
 import { ClaimNotification, MarkSeen } from '../../protocol/attention';
-import type { Attention, SessionView } from '../../protocol/session';
-import { summaryOf } from '../inbox/rows';
+import type { SessionView } from '../../protocol/session';
 import type { Views } from '../sessions/views';
 import { changeSetting, readSetting } from '../settings/settings';
-import type { SettingName } from '../settings/values';
 import { showBriefly, withoutLinks } from '../workbench/messages';
 
 const DETAIL_LENGTH = 160;
 const SILENCE = 'Don’t Show Again';
 
-const KINDS: Record<Attention['about'], { setting: SettingName; one: string; many: string }> = {
+const KINDS = {
   needs_input: { setting: 'notify.needsInput', one: 'needs you', many: 'need you' },
-  finished: { setting: 'notify.finished', one: 'has finished', many: 'have finished' },
+  failed: { setting: 'notify.failed', one: 'has failed', many: 'have failed' },
   crashed: { setting: 'notify.crashed', one: 'has stopped unexpectedly', many: 'have stopped unexpectedly' },
-};
+  finished: { setting: 'notify.finished', one: 'has finished', many: 'have finished' },
+} as const;
 
 export function registerNotifications(client: Client, mirror: SessionMirror, views: Views): vscode.Disposable {
   /** What this window has already asked about, as the mirror takes a moment to show the result. */
@@ -41,6 +42,8 @@ export function registerNotifications(client: Client, mirror: SessionMirror, vie
       if (!attention) return [];
       const ref = { id, at: attention.at };
       const visible = views.isVisible(id);
+      // A window keeps the focus all night, and nobody sees what it shows then.
+      if (visible && !vscode.window.state.active) return [];
       if (!isNew(id, JSON.stringify([attention, visible]))) return [];
       try {
         if (visible) await client.deliver(MarkSeen, ref);
@@ -50,36 +53,52 @@ export function registerNotifications(client: Client, mirror: SessionMirror, vie
         return [];
       }
     });
-    const claimed = (await Promise.all(claims)).flat();
-    for (const about of Object.keys(KINDS) as Attention['about'][]) {
-      const sessions = claimed.filter(({ attention }) => attention?.about === about);
-      void notify(mirror, about, sessions);
-    }
+    const claimed = (await Promise.all(claims)).flat().filter((session) => readSetting(kindOf(session).setting));
+    const [first, second] = claimed;
+    if (first) await (second ? notifyOfMany(claimed) : notify(mirror, first));
   };
   const events = [mirror.onChange, views.onDidChangeVisibility, vscode.window.onDidChangeWindowState];
   return vscode.Disposable.from(...events.map((on) => on(() => void review())));
 }
 
-/** What piled up while no window had the focus comes as one notification. */
-async function notify(mirror: SessionMirror, about: Attention['about'], sessions: SessionView[]): Promise<void> {
-  const kind = KINDS[about];
-  const [first] = sessions;
-  if (!first || !readSetting(kind.setting)) return;
-  const alone = sessions.length === 1;
-  const text = alone
-    ? `“${first.name}” ${kind.one}${detailOf(about, first)}`
-    : `${sessions.length} sessions ${kind.many}.`;
-  const show = about === 'finished' ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
-  const choice = await show(withoutLinks(text), alone ? 'Open' : 'Show', SILENCE);
-  if (!choice) return;
-  if (choice === SILENCE) return changeSetting(kind.setting, false);
-  // An extension cannot take a notification back.
-  if (about === 'needs_input' && !sessions.some(({ id }) => mirror.sessions.get(id)?.status === 'needs_input'))
-    showBriefly('That has been answered already.');
-  await vscode.commands.executeCommand(alone ? 'belay.open' : 'belay.showSessions', first.id);
+function kindOf({ attention, failure }: SessionView): (typeof KINDS)[keyof typeof KINDS] {
+  return KINDS[attention?.about === 'crashed' && failure ? 'failed' : (attention?.about ?? 'finished')];
 }
 
-function detailOf(about: Attention['about'], { prompts: [prompt], error, cwd }: SessionView): string {
-  if (about === 'needs_input' && prompt) return `: ${oneLine(summaryOf(prompt, cwd), DETAIL_LENGTH)}`;
-  return about === 'crashed' && error ? `. ${oneLine(error, DETAIL_LENGTH)}` : '.';
+async function notify(mirror: SessionMirror, session: SessionView): Promise<void> {
+  const { id, name, failure } = session;
+  const kind = kindOf(session);
+  const remedy = failure === 'signed_out' ? { 'Sign In': 'belay.signIn' } : failure && { Retry: 'belay.retry' };
+  const commands: Record<string, string | undefined> = { ...remedy, Open: 'belay.open' };
+  const show = kind === KINDS.finished ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
+  const choice = await show(
+    withoutLinks(`“${name}” ${kind.one}${detailOf(session)}`),
+    ...Object.keys(commands),
+    SILENCE,
+  );
+  const chosen = choice && commands[choice];
+  if (choice === SILENCE) return changeSetting(kind.setting, false);
+  if (!chosen) return;
+  // An extension cannot take a notification back.
+  if (kind === KINDS.needs_input && mirror.sessions.get(id)?.status !== 'needs_input')
+    showBriefly('That has been answered already.');
+  await vscode.commands.executeCommand(chosen, id);
+}
+
+/** What piled up while no window had the focus comes as one notification. */
+async function notifyOfMany(sessions: SessionView[]): Promise<void> {
+  const counts = Object.values(KINDS).flatMap((kind) => {
+    const count = sessions.filter((session) => kindOf(session) === kind).length;
+    return count === 0 ? [] : `${plural(count, 'session')} ${count === 1 ? kind.one : kind.many}`;
+  });
+  const allWell = sessions.every((session) => kindOf(session) === KINDS.finished);
+  const show = allWell ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
+  if (await show(`${counts.join(', ')}.`, 'Show')) await vscode.commands.executeCommand('belay.overview');
+}
+
+function detailOf(session: SessionView): string {
+  const { prompts, error, cwd, attention } = session;
+  if (prompts[0]) return `: ${oneLine(summaryOf(prompts[0], cwd), DETAIL_LENGTH)}`;
+  if (attention?.about !== 'crashed') return '.';
+  return `. ${describeFailure(session, DETAIL_LENGTH) ?? oneLine(error ?? '', DETAIL_LENGTH)}`.trimEnd();
 }

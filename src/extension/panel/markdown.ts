@@ -2,6 +2,7 @@
 import { byParent, itemsOf } from '../../common/items';
 import { oneLine } from '../../common/text';
 import { readableResult, subjectOf } from '../../common/tools';
+import { noticeText } from '../../common/turn-words';
 import type { Image, Item } from '../../protocol/conversation';
 
 const SUMMARY_LENGTH = 100;
@@ -29,7 +30,7 @@ export function conversationAsMarkdown(name: string, items: Item[], mask: (text:
       case 'stderr':
         return folded('Error output from claude', [fenced(mask(item.text))]);
       case 'notice':
-        return escapeHtml(mask(item.text)).replace(/^/gm, '> ');
+        return escapeHtml(mask(noticeText(item, Date.now()))).replace(/^/gm, '> ');
       case 'tool':
         return folded(`${item.name}: ${oneLine(subjectOf(item.input), SUMMARY_LENGTH)}`, [
           fenced(JSON.stringify(item.input, null, 2), 'json'),

@@ -84,8 +84,8 @@ export class Panel {
   }
 }
 
-function titleOf({ name, status }: SessionView): string {
-  return (status === 'needs_input' ? '● ' : '') + oneLine(name, TITLE_LENGTH);
+function titleOf({ name, status, failure }: SessionView): string {
+  return (status === 'needs_input' || failure ? '● ' : '') + oneLine(name, TITLE_LENGTH);
 }
 
 /** The page can load its own script, styles and font, show images that it already holds, and reach nothing else. */

@@ -82,6 +82,8 @@ function runAction(client: Client, mirror: SessionMirror, id: string, action: pa
   const { executeCommand } = vscode.commands;
   switch (action) {
     case 'resume':
+    case 'retry':
+    case 'dismiss':
     case 'kill':
     case 'signIn':
     case 'history':

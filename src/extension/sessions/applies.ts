@@ -6,6 +6,7 @@ type Test = (session: SessionView, startsWithFolder: boolean) => boolean;
 
 const always: Test = () => true;
 const live: Test = (session) => session.live;
+const failed: Test = ({ failure }) => failure !== null;
 const linked: Test = ({ link }) => link !== null;
 
 export const APPLIES = {
@@ -14,6 +15,8 @@ export const APPLIES = {
   rename: always,
   forget: always,
   interrupt: (session) => session.kind !== 'server' && isInTurn(session),
+  retry: failed,
+  dismiss: failed,
   stop: ({ live, restartAt }) => live || restartAt !== null,
   kill: live,
   resume: ({ live, status }) => !live || status === 'orphan',

@@ -6,9 +6,8 @@ import { hasTerminal } from '../../common/kinds';
 import { MAX_NAME_LENGTH } from '../../protocol/limits';
 import type { SessionView } from '../../protocol/session';
 import * as requests from '../../protocol/sessions';
-import { LocateClaude } from '../../protocol/supervisor';
 import type { SessionLog } from '../log/session-log';
-import { readSetting, setStartsWithFolder, startsWithFolder } from '../settings/settings';
+import { setStartsWithFolder, startsWithFolder } from '../settings/settings';
 import type { ProjectNode } from '../tree/rows';
 import { command, confirm, inform, showError, withProgress } from '../workbench/messages';
 import { rowCommand } from '../workbench/row-view';
@@ -70,13 +69,5 @@ export function registerSessionCommands(
     rowCommand('belay.openFolder', ({ folder }: ProjectNode) =>
       vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(folder), { forceNewWindow: true }),
     ),
-
-    command('belay.signIn', async () => {
-      const { command: shellPath, args } = await client.deliver(LocateClaude, {});
-      const env = readSetting('environment');
-      vscode.window
-        .createTerminal({ name: 'Sign in to Claude', shellPath, shellArgs: [...args, 'auth', 'login'], env })
-        .show();
-    }),
   ];
 }

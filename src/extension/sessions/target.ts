@@ -5,8 +5,8 @@ import type { SessionMirror } from '../../client/mirror';
 import { BelayError } from '../../protocol/errors';
 import type { SessionView } from '../../protocol/session';
 import { startsWithFolder } from '../settings/settings';
-import { iconOf } from '../tree/items';
-import { describeSession } from '../tree/rows';
+import { themeIcon } from '../tree/items';
+import { describeSession, sessionIcon } from '../tree/status';
 import { command, inform, withoutIcons } from '../workbench/messages';
 import { APPLIES, type SessionCommand } from './applies';
 
@@ -45,8 +45,8 @@ async function pick(sessions: SessionView[]): Promise<SessionView | undefined> {
   }
   const items = sessions.toReversed().map((session) => ({
     label: withoutIcons(session.name),
-    description: withoutIcons(`${describeSession(session)} · ${basename(session.folder)}`),
-    iconPath: iconOf(session.status),
+    description: withoutIcons(`${basename(session.folder)} · ${describeSession(session, Date.now())}`),
+    iconPath: themeIcon(sessionIcon(session, Date.now())),
     session,
   }));
   return (await vscode.window.showQuickPick(items, { placeHolder: 'Which session?', matchOnDescription: true }))

@@ -13,6 +13,8 @@ const SCHEMAS = {
   environment: z._default(z.record(z.string(), Variable), {}),
   allowBypassPermissions: shape.allowBypassPermissions,
   autoResume: shape.autoResume,
+  waitOutFailures: shape.waitOutFailures,
+  keepAwake: shape.keepAwake,
   maskSecrets: shape.maskSecrets,
   nodePath: z._default(z.string(), ''),
   'server.spawnMode': shape.serverSpawnMode,
@@ -25,7 +27,9 @@ const SCHEMAS = {
   sleepAfterMinutes: shape.sleepAfterMinutes,
   'notify.needsInput': on,
   'notify.finished': on,
+  'notify.failed': on,
   'notify.crashed': on,
+  'notify.program': shape.notifyProgram,
 };
 
 export type SettingName = keyof typeof SCHEMAS;

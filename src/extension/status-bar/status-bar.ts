@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import type { SessionMirror } from '../../client/mirror';
 import type { SessionView } from '../../protocol/session';
-import { statusText } from './text';
+import { everyHalfMinute } from '../workbench/row-view';
+import { statusDetails, statusText } from './text';
 
 const LINK_COMMANDS = {
   'belay.openInClaude': 'Open in Claude',
@@ -23,12 +24,14 @@ export function registerStatusBar(mirror: SessionMirror): vscode.Disposable {
     item.backgroundColor = status.alarm && new vscode.ThemeColor(`statusBarItem.${status.alarm}Background`);
     item.show();
   };
-  return vscode.Disposable.from(item, mirror.onChange(refresh));
+  return vscode.Disposable.from(item, mirror.onChange(refresh), everyHalfMinute(refresh));
 }
 
 function tooltipOf(summary: string, sessions: SessionView[]): vscode.MarkdownString {
   const tooltip = new vscode.MarkdownString().appendText(summary);
-  tooltip.isTrusted = { enabledCommands: Object.keys(LINK_COMMANDS) };
+  tooltip.isTrusted = { enabledCommands: [...Object.keys(LINK_COMMANDS), 'belay.overview'] };
+  for (const line of statusDetails(sessions, Date.now())) tooltip.appendMarkdown('\n\n').appendText(line);
+  tooltip.appendMarkdown('\n\n[While You Were Away](command:belay.overview)');
   for (const { id, name } of sessions.filter(({ link }) => link !== null)) {
     const argument = encodeURIComponent(JSON.stringify([id]));
     const links = Object.entries(LINK_COMMANDS).map(([command, title]) => `[${title}](command:${command}?${argument})`);

@@ -1,6 +1,7 @@
 import type { LinkState } from '../../client/mirror';
 import { isBridge } from '../../common/kinds';
 import { plural } from '../../common/text';
+import { describeFailure, describePlanLimits, describeWait, newestPlanLimits } from '../../common/turn-words';
 import type { SessionView } from '../../protocol/session';
 
 export interface StatusText {
@@ -19,19 +20,36 @@ export function statusText(state: LinkState, sessions: SessionView[]): StatusTex
       spoken: 'Belay is reconnecting. Your sessions are still running.',
     };
   }
-  const running = sessions.filter(({ live, kind }) => live && !isBridge(kind)).length;
-  const waiting = sessions.filter(({ status }) => status === 'needs_input').length;
+  const count = (test: (session: SessionView) => unknown): number => sessions.filter(test).length;
+  const working = count(({ status, waiting }) => status === 'working' && !waiting);
+  const waiting = count((session) => session.waiting);
+  const asking = count(({ status, failure }) => status === 'needs_input' && !failure);
+  const failed = count(({ failure }) => failure);
+  const idle = working + waiting + asking + failed > 0 ? 0 : count(({ live, kind }) => live && !isBridge(kind));
   const bridges = sessions.filter(({ kind, live, restartAt }) => isBridge(kind) && (live || restartAt !== null));
-  if (running === 0 && bridges.length === 0) return undefined;
-
-  const parts = running > 0 ? [{ icon: 'hubot', words: `${running} running` }] : [];
-  if (waiting > 0) parts.push({ icon: 'bell-dot', words: `${waiting} ${waiting === 1 ? 'needs' : 'need'} you` });
-  if (bridges.length > 0) parts.push({ icon: 'broadcast', words: describeBridges(bridges) });
+  const parts = [
+    { count: idle, icon: 'hubot', words: `${idle} idle` },
+    { count: working, icon: 'hubot', words: `${working} working` },
+    { count: waiting, icon: 'watch', words: `${waiting} waiting` },
+    { count: asking, icon: 'bell-dot', words: `${asking} ${asking === 1 ? 'needs' : 'need'} you` },
+    { count: failed, icon: 'flame', words: `${failed} failed` },
+    { count: bridges.length, icon: 'broadcast', words: describeBridges(bridges) },
+  ].filter((part) => part.count > 0);
+  if (parts.length === 0) return undefined;
   return {
     text: parts.map(({ icon, words }) => `$(${icon}) ${words}`).join('  '),
     spoken: `Belay: ${parts.map(({ words }) => words).join(', ')}`,
-    alarm: waiting > 0 ? 'warning' : undefined,
+    alarm: failed > 0 ? 'error' : asking > 0 ? 'warning' : undefined,
   };
+}
+
+/** Why each session waits or has failed, and how much of the plan is used. */
+export function statusDetails(sessions: SessionView[], now: number): string[] {
+  const troubles = sessions.flatMap((session) => {
+    const trouble = session.waiting ? describeWait(session.waiting, now) : describeFailure(session);
+    return trouble ? `${session.name}: ${trouble}` : [];
+  });
+  return [...troubles, ...describePlanLimits(newestPlanLimits(sessions), now)];
 }
 
 function describeBridges(bridges: SessionView[]): string {

@@ -5,10 +5,15 @@ import type { SessionView, Status } from '../../protocol/session';
 import { traitsOf } from '../sessions/applies';
 import { startsWithFolder } from '../settings/settings';
 import { treeItem } from '../workbench/row-view';
+import { cutToWidth } from '../workbench/text-width';
 import { shortPath } from '../workbench/workspace';
-import { describeSession, sessionIcon, STATUS_ICONS, type Icon, type Node, type ProjectNode } from './rows';
+import type { Node, ProjectNode } from './rows';
+import { describeSession, sessionIcon, STATUS_ICONS, type Icon } from './status';
 
 const { Expanded, None } = vscode.TreeItemCollapsibleState;
+
+/** The editor cuts a row off at its end. In a sidebar of the usual width, this leaves room for the status. */
+const NAME_WIDTH = 165;
 
 export const CLICK = { command: 'belay.sessions.click', title: 'Open' };
 
@@ -33,11 +38,11 @@ export function itemOf(node: Node): vscode.TreeItem {
   }
 }
 
-export function iconOf(status: Status): vscode.ThemeIcon {
+function iconOf(status: Status): vscode.ThemeIcon {
   return themeIcon(STATUS_ICONS[status]);
 }
 
-function themeIcon([icon, colour]: Icon): vscode.ThemeIcon {
+export function themeIcon([icon, colour]: Icon): vscode.ThemeIcon {
   return new vscode.ThemeIcon(icon, colour === undefined ? undefined : new vscode.ThemeColor(colour));
 }
 
@@ -55,14 +60,14 @@ function projectItem({ folder, inWorkspace, sessions, external }: ProjectNode): 
 }
 
 function sessionItem(session: SessionView, project: string): vscode.TreeItem {
-  const description = describeSession(session, project);
+  const description = describeSession(session, Date.now(), project);
   const serving = session.conversations.length > 0;
   return treeItem({
     // A known row stays collapsed when it gains children, so it gets a new id.
     id: serving ? `${session.id} serving` : session.id,
-    label: session.name,
+    label: cutToWidth(session.name, NAME_WIDTH),
     description,
-    iconPath: themeIcon(sessionIcon(session)),
+    iconPath: themeIcon(sessionIcon(session, Date.now())),
     collapsibleState: serving ? Expanded : None,
     contextValue: traitsOf(session, startsWithFolder(session)),
     accessibilityInformation: { label: `${session.name}, ${description}` },

@@ -1,9 +1,13 @@
 // Plain strings, so that nothing in a name or an error can be markup.
 import { KIND_LABELS, STATUS_LABELS } from '../../common/labels';
-import { plural } from '../../common/text';
+import { oneLine, plural } from '../../common/text';
+import { describeFailure, describePlanLimits, describeWait } from '../../common/turn-words';
 import { MIB } from '../../protocol/limits';
 import type { SessionView } from '../../protocol/session';
 import { modeOf, type Node } from './rows';
+import { wordsOf } from './status';
+
+const WORDS_LENGTH = 400;
 
 /** The sessions whose memory the row's tooltip gives. */
 export function sessionsOf(node: Node): SessionView[] {
@@ -27,7 +31,16 @@ function linesOf(node: Node, usage: string): (string | null)[] {
       const facts = [KIND_LABELS[kind], STATUS_LABELS[status], `id ${id}`, pid !== null && `pid ${pid}`];
       // A panel and a terminal show their own mode.
       const mode = kind === 'server' ? modeOf(node.session) : null;
-      return [name, facts.filter(Boolean).join(' · '), mode, usage, cwd, error, moveError];
+      return [
+        name,
+        facts.filter(Boolean).join(' · '),
+        ...turnLinesOf(node.session),
+        mode,
+        usage,
+        cwd,
+        error,
+        moveError,
+      ];
     }
     case 'conversation':
     case 'external': {
@@ -36,6 +49,12 @@ function linesOf(node: Node, usage: string): (string | null)[] {
       return [name, `pid ${pid}`, cwd, note];
     }
   }
+}
+
+function turnLinesOf(session: SessionView): string[] {
+  const now = Date.now();
+  const turn = session.waiting ? describeWait(session.waiting, now) : describeFailure(session);
+  return [turn ?? oneLine(wordsOf(session), WORDS_LENGTH), ...describePlanLimits(session.planLimits, now)];
 }
 
 function usageOf(sessions: SessionView[], bytes: number): string {

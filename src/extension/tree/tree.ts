@@ -5,7 +5,7 @@ import type { LinkState, SessionMirror } from '../../client/mirror';
 import { ListExternal, MeasureMemory } from '../../protocol/machine';
 import type { ServedConversation } from '../../protocol/session';
 import { RowProvider } from '../workbench/row-provider';
-import { openOnClick } from '../workbench/row-view';
+import { everyHalfMinute, openOnClick } from '../workbench/row-view';
 import { workspaceFolders } from '../workbench/workspace';
 import { CLICK, itemOf } from './items';
 import { childrenOf, projectsOf, type Node } from './rows';
@@ -53,12 +53,15 @@ export function registerTree(client: Client, mirror: SessionMirror, wasRemoved: 
     if (message !== shownMessage) view.message = shownMessage = message;
     const heldBack = [...mirror.sessions.values()].some((session) => session.heldBack);
     void vscode.commands.executeCommand('setContext', 'belay.anyHeldBack', heldBack);
+    const failed = [...mirror.sessions.values()].some((session) => session.failure);
+    void vscode.commands.executeCommand('setContext', 'belay.anyFailed', failed);
     showRows();
     updatePolling();
   };
   return vscode.Disposable.from(
     view,
     { dispose: () => clearInterval(polling) },
+    everyHalfMinute(showRows),
     openOnClick(CLICK, view),
     view.onDidChangeVisibility(updatePolling),
     mirror.onChange(refresh),

@@ -6,6 +6,12 @@ import { command } from './messages';
 
 const LOST_ROW = 'The list changed just then, so nothing was done. Try again.';
 
+/** Calls `refresh` often enough for durations in minutes. */
+export function everyHalfMinute(refresh: () => void): vscode.Disposable {
+  const timer = setInterval(refresh, 30_000);
+  return new vscode.Disposable(() => clearInterval(timer));
+}
+
 export function treeItem(fields: Partial<vscode.TreeItem>): vscode.TreeItem {
   return Object.assign(new vscode.TreeItem(''), fields);
 }

@@ -25,6 +25,7 @@ const HARMLESS = [
   // Belay's own records, and the machine
   [
     sessions.RenameSession,
+    sessions.DismissFailure,
     sessions.ForgetSession,
     Hello,
     Shutdown,

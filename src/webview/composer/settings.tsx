@@ -2,10 +2,14 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { modeLabel } from '../../common/labels';
+import { formatCost } from '../../common/text';
+import { describePlanLimits } from '../../common/turn-words';
 import { GetContextUsage } from '../../protocol/direct';
 import { PickModel } from '../../protocol/panel';
 import type { SessionView } from '../../protocol/session';
+import type { PlanLimit } from '../../protocol/turn';
 import { call } from '../host';
+import { useNow } from '../state/clock';
 import { details } from '../state/conversation';
 import { act, attempt } from '../state/session';
 import { useSelected } from '../state/store';
@@ -52,13 +56,27 @@ export function Usage({ session }: { session: SessionView }): VNode {
   }, [ready, status === 'idle', costUsd, conversationId, model]);
   return (
     <>
+      <PlanUsage limits={session.planLimits} />
       {usage && usage.maxTokens > 0 && <ContextMeter {...usage} />}
       {costUsd ? (
         <span class="cost" title="What this session has cost at API prices">
-          {costUsd < 0.01 ? '<$0.01' : `$${costUsd.toFixed(2)}`}
+          {formatCost(costUsd)}
         </span>
       ) : null}
     </>
+  );
+}
+
+/** The limit that is nearest to being reached. Its tooltip has them all. */
+function PlanUsage({ limits }: { limits: PlanLimit[] }): VNode | null {
+  const now = useNow();
+  const used = limits.flatMap((limit) => (limit.resetsAt > now ? limit.used : []));
+  if (used.length === 0) return null;
+  const text = describePlanLimits(limits, now).join('\n');
+  return (
+    <span class="cost" role="img" aria-label={text} title={text}>
+      Plan {Math.round(Math.max(...used) * 100)}%
+    </span>
   );
 }
 

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { noticeText } from '../../common/turn-words';
 import type { Item } from '../../protocol/conversation';
 import { OfferRewind } from '../../protocol/panel';
 import { call } from '../host';
@@ -66,7 +67,7 @@ function Content({ row, found }: { row: Row; found?: Found }): VNode {
           {item.level === 'info' && item.text.length < PART_LENGTH ? (
             <Markdown text={item.text} mask={mask} />
           ) : (
-            <Output text={item.text} title="Notice" look="prose" mask={mask} found={found} />
+            <Output text={noticeText(item, Date.now())} title="Notice" look="prose" mask={mask} found={found} />
           )}
           <Remedy code={item.code} />
         </div>

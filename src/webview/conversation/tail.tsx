@@ -2,8 +2,10 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { isInTurn } from '../../common/kinds';
 import { oneLine } from '../../common/text';
+import { describeSilence, describeWait } from '../../common/turn-words';
 import type { QueuedMessage } from '../../protocol/conversation';
 import type { SessionView } from '../../protocol/session';
+import { useNow } from '../state/clock';
 import { disconnected } from '../state/connection';
 import { conversation, details } from '../state/conversation';
 import { act, attempt } from '../state/session';
@@ -35,13 +37,16 @@ export function Welcome({ session }: { session: SessionView }): VNode | null {
   );
 }
 
-export function Activity({ session: { status } }: { session: SessionView }): VNode | null {
+export function Activity({ session }: { session: SessionView }): VNode | null {
   const compacting = useSelected(details, (now) => now.compacting);
+  const now = useNow();
+  const { status, waiting } = session;
   if (status !== 'working' && status !== 'starting') return null;
+  const working = compacting ? 'Compacting the conversation…' : (describeSilence(session, now) ?? 'Working…');
   return (
     <div class="activity">
-      <Icon name="loading" />
-      {status === 'starting' ? 'Starting Claude…' : compacting ? 'Compacting the conversation…' : 'Working…'}
+      <Icon name={waiting ? 'watch' : 'loading'} />
+      {waiting ? describeWait(waiting, now) : status === 'starting' ? 'Starting Claude…' : working}
     </div>
   );
 }

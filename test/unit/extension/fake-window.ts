@@ -17,6 +17,7 @@ class Disposable {
 class Named {
   constructor(readonly id) {}
   appendText = () => this;
+  appendMarkdown = () => this;
 }
 
 /** Call `fakeSupervisor` first. Errors that the extension logs or shows are in `errors`. */
@@ -37,6 +38,7 @@ export async function openWindow({ trusted = true } = {}) {
   const record = (list) => async (shown) => void list.push(shown);
 
   const workspace = { isTrusted: trusted, textDocuments: [], getConfiguration: storage };
+  const state = { focused: true, active: true };
   const run = async (id, ...args) => commands.get(id)?.(...args);
   vi.doMock('vscode', () => ({
     EventEmitter,
@@ -49,6 +51,7 @@ export async function openWindow({ trusted = true } = {}) {
         'CodeActionKind',
         'StatusBarAlignment',
         'ViewColumn',
+        'TerminalExitReason',
         'env',
       ].map((name) => [name, {}]),
     ),
@@ -57,7 +60,7 @@ export async function openWindow({ trusted = true } = {}) {
     workspace: api(workspace),
     commands: { registerCommand: (id, act) => (commands.set(id, act), new Disposable()), executeCommand: run },
     window: api({
-      state: { focused: true },
+      state,
       terminals: [],
       tabGroups: api({ all: [] }),
       withProgress: (_, work) => work(),
@@ -65,9 +68,14 @@ export async function openWindow({ trusted = true } = {}) {
       showWarningMessage: record(seen.notifications),
       showInformationMessage: record(seen.notifications),
       showQuickPick: record(seen.picks),
+      setStatusBarMessage() {},
       createStatusBarItem: () => widget(seen.statusBar),
       createTreeView: (id, { treeDataProvider }) => (trees.set(id, treeDataProvider), widget({})),
-      createTerminal: ({ pty }) => (seen.terminals.push(pty), widget({})),
+      createTerminal: ({ pty, ...options }) => {
+        const terminal = widget(options);
+        seen.terminals.push(pty ?? terminal);
+        return terminal;
+      },
       createWebviewPanel() {
         const [posted, received] = [[], new EventEmitter()];
         /** Asks as the page does, and gives the window's answer. */
@@ -101,10 +109,15 @@ export async function openWindow({ trusted = true } = {}) {
     ...seen,
     run,
     rows: (view) => rowsOf(trees.get(view)),
+    fire: (name, value) => (event(name).fire(value), settled()),
+    /** Whether the user is at the keyboard. */
+    setActive(active) {
+      state.active = active;
+      return this.fire('onDidChangeWindowState', state);
+    },
     grantTrust() {
       workspace.isTrusted = true;
-      event('onDidGrantWorkspaceTrust').fire();
-      return settled();
+      return this.fire('onDidGrantWorkspaceTrust');
     },
   };
 }

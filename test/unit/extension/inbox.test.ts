@@ -1,12 +1,15 @@
 import { expect, test } from 'vitest';
-import { fitsRow, inboxOf, summaryOf, waitedFor } from '../../../src/extension/inbox/rows';
+import { summaryOf } from '../../../src/common/prompt-summary';
+import { fitsRow, inboxOf, waitedFor } from '../../../src/extension/inbox/rows';
 import { session } from './sessions';
 
 const CWD = '/work/app';
 
-test('prompts are listed oldest first, whichever session they are in', () => {
+test('prompts and failures are listed oldest first, whichever session they are in', () => {
   const asking = (...times) => session({ prompts: times.map((askedAt) => ({ askedAt })) });
-  expect(inboxOf([asking(2, 4), asking(), asking(1, 3)]).map(({ prompt }) => prompt.askedAt)).toEqual([1, 2, 3, 4]);
+  const failed = session({ failure: 'billing', lastTurn: { at: 3 } });
+  const rows = inboxOf([asking(2, 5), asking(), failed, asking(1, 4)]);
+  expect(rows.map(({ prompt, failure }) => failure ?? prompt.askedAt)).toEqual([1, 2, 'billing', 4, 5]);
 });
 
 test.for([

@@ -22,6 +22,8 @@ const stopped = { status: 'exited', live: false };
 test.for([
   {},
   stopped,
+  { failure: 'refused' },
+  { status: 'working', live: false, waiting: { for: 'network' }, restartAt: 1 },
   { status: 'working', movingTo: 'terminal' },
   { kind: 'terminal', status: 'orphan' },
   { kind: 'interactive', status: 'needs_input', link: 'x' },

@@ -51,7 +51,7 @@ test('no command starts or steers a session, or asks a question first', async ()
   supervisor.asked.length = 0;
   const commands = [
     ...['run', 'runInWorktree', 'resumeAll', 'continueAllOnPhone'].map((name) => [name]),
-    ...['resume', 'restart', 'fork', 'continueInTerminal', 'continueOnPhone'].map((name) => [name, id]),
+    ...['resume', 'restart', 'retry', 'fork', 'continueInTerminal', 'continueOnPhone'].map((name) => [name, id]),
     ...['allow', 'deny', 'continueConversationHere'].map((name) => [name, row]),
   ];
   for (const [name, target] of commands) {
@@ -92,13 +92,13 @@ test('a terminal shows its session, and takes keys only once trust is granted', 
 test('a session can still be watched and stopped', async () => {
   const { supervisor, window, id } = await restrictedWindow({ live: false });
   supervisor.asked.length = 0;
-  for (const name of ['interrupt', 'stop', 'kill', 'forget']) await window.run(`belay.${name}`, id);
+  for (const name of ['interrupt', 'dismiss', 'stop', 'kill', 'forget']) await window.run(`belay.${name}`, id);
   for (const request of [WatchConversation, direct.InterruptAndWithdraw, direct.WithdrawMessage, direct.StopTask]) {
     await window.pages[0].ask(request, { messageId, taskId: 't' });
   }
   expect(window.errors).toEqual([]);
   expect(supervisor.asked.map(({ method }) => method)).toEqual([
-    ...['interrupt', 'stop', 'kill', 'forget'].map((name) => `session/${name}`),
+    ...['interrupt', 'dismiss', 'stop', 'kill', 'forget'].map((name) => `session/${name}`),
     'conversation/watch',
     ...['interrupt', 'withdraw', 'stopTask'].map((name) => `direct/${name}`),
   ]);

@@ -20,5 +20,10 @@ export const session = (fields = {}) => ({
   attention: null,
   movingTo: null,
   moveError: null,
+  lastTurn: null,
+  turn: null,
+  waiting: null,
+  failure: null,
+  planLimits: [],
   ...fields,
 });

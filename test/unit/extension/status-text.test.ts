@@ -2,7 +2,10 @@ import { expect, test } from 'vitest';
 import { statusText } from '../../../src/extension/status-bar/text';
 import { session } from './sessions';
 
-const waiting = session({ status: 'needs_input' });
+const asking = session({ status: 'needs_input' });
+const working = session({ status: 'working' });
+const waiting = session({ status: 'working', waiting: { for: 'usage_limit', until: 0 } });
+const failed = session({ failure: 'billing' });
 const ready = session({ kind: 'server', status: 'ready', link: 'x' });
 const starting = session({ kind: 'interactive', status: 'starting' });
 const returning = session({ kind: 'server', status: 'crashed', live: false, restartAt: 1 });
@@ -10,8 +13,10 @@ const stopped = session({ kind: 'server', status: 'exited', live: false });
 
 test.for([
   [undefined, [stopped]],
-  ['Belay: 1 running', [session(), stopped]],
-  ['Belay: 2 running, 2 need you, 1 bridge ready', [waiting, waiting, ready], 'warning'],
+  ['Belay: 2 idle', [session(), session(), stopped]],
+  ['Belay: 1 working, 2 waiting', [session(), working, waiting, waiting]],
+  ['Belay: 1 needs you, 1 failed', [asking, failed], 'error'],
+  ['Belay: 2 need you, 1 bridge ready', [asking, asking, ready], 'warning'],
   ['Belay: 1 of 2 bridges ready', [ready, returning]],
   ['Belay: 1 bridge starting', [starting]],
   ['Belay: 1 bridge down', [returning]],

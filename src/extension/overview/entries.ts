@@ -1,0 +1,53 @@
+// What has happened since the user last looked at each session. Nothing here needs VS Code.
+import { basename } from 'node:path';
+import { summaryOf } from '../../common/prompt-summary';
+import { formatCost } from '../../common/text';
+import { describeFailure, describeSilence, describeWait, formatDuration, formatTime } from '../../common/turn-words';
+import type { SessionView } from '../../protocol/session';
+
+export const GROUPS = ['Needs you', 'Failed', 'Waiting', 'Finished', 'Still working'] as const;
+
+export interface Entry {
+  group: (typeof GROUPS)[number];
+  session: SessionView;
+  /** Its folder, when it got there, how long it took and what it cost. */
+  facts: string;
+  words: string;
+}
+
+export function entriesOf(sessions: SessionView[], now: number): Entry[] {
+  return sessions.flatMap((session) => {
+    const [group, words = ''] = standingOf(session, now) ?? [];
+    return group ? { group, session, facts: factsOf(session, group, now), words } : [];
+  });
+}
+
+function standingOf(session: SessionView, now: number): [Entry['group'], string | undefined] | undefined {
+  const { status, prompts, cwd, failure, waiting, attention, lastTurn, turn, error, restartAt, live } = session;
+  if (failure) return ['Failed', describeFailure(session)];
+  if (status === 'needs_input')
+    return ['Needs you', prompts.map((prompt) => summaryOf(prompt, cwd)).join('\n') || 'Its terminal has a question.'];
+  if (waiting) return ['Waiting', [describeWait(waiting, now), turn?.doing].filter(Boolean).join('\n')];
+  if (status === 'working')
+    return ['Still working', [describeSilence(session, now), turn?.doing].filter(Boolean).join('\n')];
+  if (attention?.about === 'finished') return ['Finished', lastTurn?.text];
+  return attention?.about === 'crashed' && !live && restartAt === null ? ['Failed', error ?? undefined] : undefined;
+}
+
+function factsOf({ folder, turn, lastTurn, costUsd }: SessionView, group: Entry['group'], now: number): string {
+  const endedAt = group === 'Finished' || group === 'Failed' ? lastTurn?.at : undefined;
+  const took = turn && formatDuration((endedAt ?? now) - turn.startedAt);
+  // Minutes, so that the page is not drawn anew at each change.
+  const sofar = turn && now - turn.startedAt < 60_000 ? 'just begun' : took && `${took} so far`;
+  const turnCost = endedAt && turn?.costUsd ? formatCost(turn.costUsd) : undefined;
+  const total = costUsd && formatCost(costUsd) !== turnCost && `${formatCost(costUsd)} in this session`;
+  return [
+    basename(folder),
+    endedAt && `ended ${formatTime(endedAt, now)}`,
+    endedAt ? took && `took ${took}` : sofar,
+    turnCost,
+    total,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}

@@ -1,0 +1,87 @@
+// What a session's row says about it. Nothing here needs VS Code.
+import { relative } from 'node:path';
+import { KIND_LABELS, STATUS_LABELS } from '../../common/labels';
+import { oneLine } from '../../common/text';
+import { describeSilence, describeWait, FAILURES, formatDuration } from '../../common/turn-words';
+import type { SessionView, Status } from '../../protocol/session';
+
+const WORDS_LENGTH = 120;
+
+/** A codicon and a theme colour. */
+export type Icon = [string, string?];
+
+/** Each status differs in shape or label too, never in colour alone. */
+export const STATUS_ICONS: Record<Status, Icon> = {
+  starting: ['loading~spin'],
+  running: ['circle-large-outline'],
+  ready: ['broadcast', 'charts.green'],
+  working: ['loading~spin', 'charts.blue'],
+  needs_input: ['bell-dot', 'list.warningForeground'],
+  idle: ['circle-large-outline', 'charts.green'],
+  asleep: ['debug-pause', 'disabledForeground'],
+  exited: ['debug-stop', 'disabledForeground'],
+  crashed: ['warning', 'list.errorForeground'],
+  error: ['error', 'list.errorForeground'],
+  orphan: ['debug-disconnect', 'list.errorForeground'],
+};
+
+export const FAILED_ICON: Icon = ['flame', 'list.errorForeground'];
+
+export function sessionIcon(session: SessionView, now: number): Icon {
+  if (session.failure) return FAILED_ICON;
+  if (session.waiting) return ['watch', 'charts.yellow'];
+  if (describeSilence(session, now)) return ['mute', 'list.warningForeground'];
+  if (hasFinishedUnseen(session)) return ['pass-filled', 'charts.green'];
+  return session.status === 'idle' && session.error
+    ? ['warning', 'list.warningForeground']
+    : STATUS_ICONS[session.status];
+}
+
+function hasFinishedUnseen({ attention, status }: SessionView): boolean {
+  return attention?.about === 'finished' && (status === 'idle' || status === 'asleep');
+}
+
+/** `project` is the folder that it is listed under. */
+export function describeSession(session: SessionView, now: number, project = session.folder): string {
+  const { status, kind, heldBack, restartAt, live, error, movingTo, waiting, failure } = session;
+  return [
+    statusOf(session, now),
+    movingTo !== null && `moving to ${KIND_LABELS[movingTo]}`,
+    restartAt !== null && !waiting && 'restarting',
+    heldBack && !failure && 'waits for Resume',
+    live && error && !failure && status !== 'error' && status !== 'orphan' && problemOf(session),
+    kind !== 'direct' && KIND_LABELS[kind],
+    relative(project, session.folder),
+    session.cwd !== session.folder && 'worktree',
+    !waiting && oneLine(wordsOf(session), WORDS_LENGTH),
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+/** What it is doing, or last said. Of a reply whose start is not known, its last paragraph. */
+export function wordsOf({ status, turn, lastTurn }: SessionView): string {
+  if (status === 'working' || status === 'needs_input') return turn?.doing ?? '';
+  const text = lastTurn?.text ?? '';
+  return text.startsWith('…') ? (text.split(/\n\s*\n/).at(-1) ?? '') : text;
+}
+
+function statusOf(session: SessionView, now: number): string {
+  const { status, exitCode, waiting, failure, lastTurn, turn } = session;
+  // Rows are redrawn too seldom to count seconds.
+  const since = (at = now, suffix = ''): string => (now - at < 60_000 ? '' : ` ${formatDuration(now - at)}${suffix}`);
+  if (waiting) return describeWait(waiting, now);
+  if (failure) return `Failed${since(lastTurn?.at, ' ago')}: ${FAILURES[failure].label}`;
+  if (hasFinishedUnseen(session)) return `Finished${since(lastTurn?.at, ' ago')}`;
+  if (status === 'working') return describeSilence(session, now) ?? `Working${since(turn?.startedAt)}`;
+  if (status === 'idle' && lastTurn?.outcome === 'interrupted') return `Interrupted${since(lastTurn.at, ' ago')}`;
+  if (status === 'idle') return `Idle${since(lastTurn?.at)}`;
+  const showsCode = exitCode !== null && (status === 'crashed' || status === 'error');
+  return STATUS_LABELS[status] + (showsCode ? ` (${exitCode})` : '');
+}
+
+function problemOf({ errorCode, kind }: SessionView): string {
+  if (errorCode === 'disk-full') return 'disk full';
+  if (kind === 'interactive') return 'Remote Control is off';
+  return errorCode === 'signed-out' ? 'signed out' : 'has a problem';
+}
