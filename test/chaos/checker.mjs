@@ -1,5 +1,5 @@
 // The rules of a chaos run, as pure functions of what was seen from outside. None of it comes from Belay's state.
-import { kindOf, tasksIn } from './model.mjs';
+import { kindOf, NOTHING_TO_DO, tasksIn } from './model.mjs';
 
 /**
  * Each rule gives what is wrong with one session's record:
@@ -7,16 +7,14 @@ import { kindOf, tasksIn } from './model.mjs';
  * - `requests`: the tasks in each request to the model;
  * - `replies`: what the model said, whether it was ever told that again, and whether its agent or keeper was killed;
  * - `toolLog` and `agents`: what the tools and the launcher of `claude` wrote;
+ * - `claims`: each time that `belay ls` called a turn done: its text, the last task acknowledged if the session was at
+ *   rest, and how many replies the model had begun by then;
+ * - `views`: `belay ls` after the faults, and again after a last task that met an overload;
  * - `shown`: `belay show` at the end, and `followed`: the output of each `belay show --follow`.
  */
 const RULES = {
   'message lost': ({ acknowledged, requests, shown }) =>
-    acknowledged.filter(
-      (task) =>
-        !requests.at(-1)?.includes(task) ||
-        !tasksIn(textOf(shown, 'user')).includes(task) ||
-        !textOf(shown, 'assistant').includes(`done:${task}`),
-    ),
+    acknowledged.filter((task) => !requests.at(-1)?.includes(task) || !tasksIn(textOf(shown, 'user')).includes(task)),
 
   'message twice in a request': ({ requests }) => [...new Set(requests.flatMap(repeated))],
 
@@ -66,7 +64,19 @@ const RULES = {
       return wrong ?? [];
     }),
 
-  'session stuck': ({ view }) => (isAtRest(view) ? [] : [`${view?.status}: ${view?.error}`]),
+  'reported done, but was not': ({ claims, replies }) =>
+    claims.flatMap(({ text, owed, replies: count }) => {
+      const said = [NOTHING_TO_DO, ...replies.slice(0, count).map((reply) => reply.text)];
+      if (!text || !said.some((reply) => reply.endsWith(text.replace(/^…/, '')))) return `no reply ends "${text}"`;
+      return owed && !said.some((reply) => reply.includes(`done:${owed}`)) ? `at rest before ${owed}` : [];
+    }),
+
+  'work not done': ({ views, requests, shown }) => [
+    ...views.flatMap(({ lastTurn }) => (!lastTurn || lastTurn.outcome === 'done' ? [] : JSON.stringify(lastTurn))),
+    ...(requests.at(-1) ?? []).filter((task) => !textOf(shown, 'assistant').includes(`done:${task}`)),
+  ],
+
+  'session stuck': ({ views }) => views.flatMap((view) => (isAtRest(view) ? [] : `${view.status}: ${view.error}`)),
 };
 
 export const RULE_NAMES = [...Object.keys(RULES), 'process left'];
@@ -81,9 +91,10 @@ export function check({ sessions, left }) {
   return [...broken, ...left.map((detail) => ({ rule: 'process left', detail }))];
 }
 
-/** Idle, or ended while it was. */
-export function isAtRest(view) {
-  return view?.status === 'idle' || (view?.status === 'crashed' && !view.restartAt && !view.heldBack);
+/** Idle, or ended while it was. A terminal that has ended is for the user to resume. */
+export function isAtRest({ kind, status, restartAt, heldBack, failure, movingTo }) {
+  if (failure || movingTo || restartAt || heldBack) return false;
+  return status === 'idle' || (kind === 'direct' && ['asleep', 'crashed'].includes(status));
 }
 
 function textOf(shown, wanted) {

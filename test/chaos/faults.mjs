@@ -1,13 +1,26 @@
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { endProcessesOf, signal } from '../../dev/cleanup.mjs';
-import { CUT_SIGNAL } from './build.mjs';
+import { hangUp, httpError, overloaded, usageLimit } from '../../dev/scripted-model.mjs';
+import { CUT_SIGNAL, updateBuild } from './build.mjs';
 
 const LONGEST_STOP_MS = 3_000;
 /** A fault follows a request to the model by up to this long, which is where journal and transcript disagree. */
 const LONGEST_AIM_MS = 250;
 /** With no request for this long, it strikes whatever is going on: a start-up, a wait, a launch. */
 const PATIENCE_MS = 1_500;
+
+const LONGEST_API_FAULT_MS = 4_000;
+
+/** What every request gets, given the time at which that will end. */
+const API_FAULTS = {
+  overload: overloaded,
+  'usage limit': usageLimit,
+  'network outage': hangUp,
+  'refused request': () => httpError(400, 'invalid_request_error', 'Refused'),
+  'expired sign-in': () => httpError(401, 'authentication_error', 'OAuth token has expired'),
+};
 
 /** Every kind of fault, as often as it comes in one pass through the deck. */
 export const DECK = [
@@ -16,17 +29,18 @@ export const DECK = [
   ...['cut supervisor', 'cut keeper', 'cut keeper'],
   'stop keeper, then kill it and its agent',
   'kill supervisor or keeper at a launch',
-  'reboot',
+  ...Object.keys(API_FAULTS),
+  ...['move', 'move', 'suspend', 'update', 'reboot'],
 ];
 
 export class Faults {
   /** The pids that got SIGKILL. */
   killed = new Set();
   log = [];
-  #stopped = [];
+  #lasting = [];
 
-  constructor(machine, random) {
-    Object.assign(this, { machine, random });
+  constructor(machine, sessions, random) {
+    Object.assign(this, { machine, sessions, random });
   }
 
   /** Gives each fault's kind once it has struck. One that finds no victim is tried again, and not counted. */
@@ -39,9 +53,17 @@ export class Faults {
     }
   }
 
-  /** Settles when nothing is stopped any more. */
+  /** Settles when no fault lasts any more. */
   async subside() {
-    await Promise.all(this.#stopped);
+    await Promise.all(this.#lasting);
+  }
+
+  /** Overloads the API until the work has been asked for, and for long enough after to end an impatient turn. */
+  async overloadDuring(askForWork) {
+    this.machine.model.fault = overloaded;
+    await askForWork();
+    await pause(LONGEST_API_FAULT_MS);
+    this.machine.model.fault = () => undefined;
   }
 
   /** The agent that has just asked the model, if any has. */
@@ -54,6 +76,10 @@ export class Faults {
   }
 
   async #inject(kind, agent) {
+    if (kind in API_FAULTS) return this.#failApi(kind);
+    if (kind === 'move') return this.#move();
+    if (kind === 'suspend') return this.#suspend();
+    if (kind === 'update') return this.#update();
     if (kind === 'reboot') return this.#reboot();
     if (kind.endsWith('its agent')) return agent && this.#killUnseen(agent);
     if (kind.endsWith('launch')) return agent && this.#killAtLaunch(agent);
@@ -70,7 +96,52 @@ export class Faults {
 
   #stop(pid) {
     if (!this.#send(pid, 'SIGSTOP')) return false;
-    this.#stopped.push(pause(this.random.below(LONGEST_STOP_MS)).then(() => this.#send(pid, 'SIGCONT')));
+    this.#lasting.push(pause(this.random.below(LONGEST_STOP_MS)).then(() => this.#send(pid, 'SIGCONT')));
+    return true;
+  }
+
+  /** It counts once a request has met it. */
+  async #failApi(kind) {
+    const { model } = this.machine;
+    const lastsMs = LONGEST_AIM_MS + this.random.below(LONGEST_API_FAULT_MS);
+    const endsAt = Date.now() + lastsMs;
+    this.log.push(`${Date.now()} ${kind} until ${endsAt}`);
+    const met = once(model, 'work', { signal: AbortSignal.timeout(lastsMs) });
+    model.fault = () => (Date.now() < endsAt ? API_FAULTS[kind](endsAt) : undefined);
+    this.#lasting.push(pause(lastsMs));
+    return met.catch(() => false);
+  }
+
+  /** It counts once it is on record. Later faults meet it on its way. */
+  async #move() {
+    const { id } = this.random.pick(this.sessions.filter(({ moves }) => moves));
+    const look = () => this.machine.session(id).catch(() => undefined);
+    const before = await look();
+    if (!before || before.movingTo) return false;
+    const to = before.kind === 'direct' ? 'terminal' : 'direct';
+    this.log.push(`${Date.now()} move ${id} to ${to}`);
+    let ended = false;
+    void this.machine.run(['move', id, '--to', to]).then(() => (ended = true));
+    for (;;) {
+      const [hadEnded, after] = [ended, await look()];
+      if (after?.movingTo || after?.kind === to) return true;
+      if (hadEnded) return false;
+    }
+  }
+
+  /** The machine sleeps: every process stands still while the clock goes on. */
+  async #suspend() {
+    const pids = this.machine.pids().filter((pid) => signal(pid, 'SIGSTOP'));
+    this.log.push(`${Date.now()} suspend`);
+    await (this.machine.power = pause(this.random.below(LONGEST_STOP_MS)));
+    for (const pid of pids) signal(pid, 'SIGCONT');
+    return true;
+  }
+
+  /** The next command is of the new build, and replaces the supervisor. */
+  #update() {
+    const { machine, log } = this;
+    updateBuild(machine.dist, (machine.dist = join(machine.root, `build-${log.push(`${Date.now()} update`)}`)));
     return true;
   }
 

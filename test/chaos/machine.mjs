@@ -2,16 +2,18 @@
 import { spawn } from 'node:child_process';
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { spawn as spawnInPty } from 'node-pty';
 import { processesOf } from '../../dev/cleanup.mjs';
-import { PINNED_CLAUDE, Sandbox } from '../../dev/sandbox.mjs';
+import { PINNED_CLAUDE, Sandbox, SUBSCRIBER } from '../../dev/sandbox.mjs';
 
 /** Notes each agent as it starts, with its keeper and any earlier agent of its session that is still alive. */
 const LAUNCHER = `#!/bin/sh
-if [ "$1" = -p ]; then
+case "$*" in *--add-dir=*)
   earlier=$(cut -d' ' -f1 agents.log | tail -n 5 | paste -sd, -)
   rivals=$(ps -ww -o args= -p "\${earlier:-1}" | grep -cF -- "--add-dir=$PWD")
   echo "$$ $PPID $rivals" >> agents.log
-fi
+  . ./variables
+esac
 exec "$REAL_CLAUDE" "$@"
 `;
 
@@ -20,7 +22,16 @@ echo "ran $1" >> tools.log
 sleep "$2"
 `;
 
-const ROLES = { supervisor: 'supervisor.js', keeper: 'keeper.js', agent: '--input-format', client: 'cli.js' };
+/** With these, a failing API ends the turn at once, so that it is Belay that has to wait and continue. */
+const IMPATIENT = 'export CLAUDE_CODE_RETRY_WATCHDOG=0 CLAUDE_CODE_MAX_RETRIES=1';
+
+const ROLES = {
+  supervisor: (text) => text.includes('supervisor.js'),
+  keeper: (text) => text.includes('keeper.js'),
+  agent: (text) => text.includes('--add-dir='),
+  // A hook is the same program, but belongs to its agent.
+  client: (text) => text.includes('cli.js') && !text.includes('BELAY_RUN='),
+};
 
 export class Machine extends Sandbox {
   /** Pending while the machine is off. */
@@ -30,15 +41,17 @@ export class Machine extends Sandbox {
     super(dist, model);
     const launcher = join(this.makeFolder('bin'), 'claude');
     writeFileSync(launcher, LAUNCHER, { mode: 0o755 });
-    Object.assign(this.env, { BELAY_CLAUDE: launcher, REAL_CLAUDE: PINNED_CLAUDE });
+    Object.assign(this.env, SUBSCRIBER, { BELAY_CLAUDE: launcher, REAL_CLAUDE: PINNED_CLAUDE });
   }
 
   /** Starts a session in a folder of its own, in which `./free` is allow-listed and `./gated` is not. */
-  async startSession(name) {
+  async startSession({ name, moves, impatient }) {
     const folder = this.makeFolder(name);
     for (const tool of ['free', 'gated']) writeFileSync(join(folder, tool), TOOL, { mode: 0o755 });
     for (const log of ['agents.log', 'tools.log']) writeFileSync(join(folder, log), '');
-    return this.belay('new', folder, '--name', name, '--', `--add-dir=${folder}`, '--allowedTools=Bash(./free:*)');
+    writeFileSync(join(folder, 'variables'), impatient ? IMPATIENT : '');
+    const options = ['--name', name, '--kind', moves ? 'terminal' : 'direct', '--permission-mode=default', '--trust'];
+    return this.belay('new', folder, ...options, '--', `--add-dir=${folder}`, '--allowedTools=Bash(./free:*)');
   }
 
   async run(...args) {
@@ -53,9 +66,15 @@ export class Machine extends Sandbox {
     return spawn(process.execPath, args, { env: this.env, stdio: ['ignore', 'pipe', 'ignore'] });
   }
 
+  /** Starts `belay attach` in a terminal. */
+  async attach(id) {
+    await this.power;
+    return spawnInPty(process.execPath, [join(this.dist, 'cli.js'), 'attach', id], { env: this.env, cols: 120 });
+  }
+
   /** The pids that have this role now; without one, all of the machine's. */
   pids(role) {
-    return processesOf(this.root).flatMap(({ pid, text }) => (text.includes(ROLES[role] ?? '') ? pid : []));
+    return processesOf(this.root).flatMap(({ pid, text }) => (!role || ROLES[role](text) ? pid : []));
   }
 
   agentsOf(name) {

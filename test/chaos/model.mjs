@@ -4,7 +4,9 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { bash, blocksOf, numberedWords, say } from '../../dev/scripted-model.mjs';
 
 const NOT_RUN = 'have not run';
-const UNRECORDED = 'may be missing from your history';
+const WARNINGS = ['may be missing from your history', 'check before you repeat it'];
+
+export const NOTHING_TO_DO = 'There is nothing to do.';
 
 /** A task is named `SESSION-NUMBER-KIND`, and sent in brackets. */
 export const messageFor = (task) => `Please do [${task}]`;
@@ -15,21 +17,30 @@ export const sessionOf = (task) => task.split('-')[0];
 /** Answers the machine's agents, and adds what it was asked and what it said to each session's record. */
 export function playModel(machine, sessions, random, count) {
   let replies = 0;
-  machine.model.fallback = ({ body }) => {
-    machine.model.requests.length = 0;
+  const read = (body) => {
     const paragraphs = body.messages.flatMap(paragraphsOf);
     const history = paragraphs.join('\n');
     const tasks = tasksIn(history);
-    if (tasks.length === 0) return say('There is nothing to do.');
-    const session = sessions.find(({ name }) => name === sessionOf(tasks[0]));
+    const session = tasks[0] && sessions.find(({ name }) => name === sessionOf(tasks[0]));
+    return { paragraphs, history, tasks, session, agent: session && machine.agentsOf(session.name).at(-1) };
+  };
+
+  // A request that gets an error has been heard too.
+  machine.model.on('request', (body) => {
+    machine.model.requests.length = 0;
+    const { history, tasks, session, agent } = read(body);
+    if (!session) return;
     session.requests.push(tasks);
     for (const reply of session.replies) reply.remembered ||= history.includes(reply.text);
-    const agent = machine.agentsOf(session.name).at(-1);
     machine.model.emit('work', agent);
+  });
 
+  machine.model.fallback = ({ body }) => {
+    const { paragraphs, history, tasks, session, agent } = read(body);
+    if (!session) return say(NOTHING_TO_DO);
     const open = [...new Set(tasks)].filter((task) => !history.includes(`done:${task}`));
     const ranUnrecorded = (task) => {
-      const warned = history.lastIndexOf(UNRECORDED) > history.indexOf(`[${task}]`);
+      const warned = WARNINGS.some((warning) => history.lastIndexOf(warning) > history.indexOf(`[${task}]`));
       const ran = warned && machine.toolLogOf(session.name).includes(`ran ${task}`);
       if (ran) count('calls that only the warning kept from repeating');
       return ran;

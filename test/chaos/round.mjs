@@ -12,6 +12,21 @@ import { playModel } from './model.mjs';
 import { Random } from './random.mjs';
 import { User } from './user.mjs';
 
+/** Counted from `belay events`, to show what the run got to. No rule relies on them. */
+const EVENTS = { 'fell asleep': 'Fell asleep', moves: 'Moved from', 'continued after a wait': 'Continued the turn' };
+
+/** One that `moves` begins in a terminal. One that is `impatient` has no retry watchdog. Nobody watches one that `sleeps`. */
+const CAST = [
+  { impatient: true },
+  { moves: true },
+  { sleeps: true },
+  {},
+  { moves: true, impatient: true },
+  { sleeps: true, impatient: true },
+  {},
+  { impatient: true },
+];
+
 /**
  * Gives the violations, counts of what happened and, after a violation, a folder with the machine's files.
  * The faults end early once `enough(sessions)` holds.
@@ -23,30 +38,31 @@ export async function runRound({ dist, seed, faults: wanted, sessionCount = 8, s
   const machine = await Machine.create(dist);
   const sessions = [];
   const user = new User(machine, sessions, count);
-  const faults = new Faults(machine, randomFor('faults'));
+  const faults = new Faults(machine, sessions, randomFor('faults'));
   try {
     copyBuild(dist, (machine.dist = join(machine.root, 'build')), sabotage);
     playModel(machine, sessions, randomFor('model'), count);
     for (let index = 0; index < sessionCount; index++) {
-      const name = `s${index}`;
-      const id = await machine.startSession(name);
-      sessions.push({ name, id, acknowledged: [], requests: [], replies: [], followed: [] });
+      const session = { name: `s${index}`, ...CAST[index % CAST.length] };
+      const id = await machine.startSession(session);
+      sessions.push({ ...session, id, acknowledged: [], requests: [], replies: [], followed: [], claims: [] });
     }
 
     user.start(randomFor);
-    for await (const kind of faults.strike()) {
-      count(kind);
-      if (count('faults') === wanted || enough?.(sessions)) break;
-    }
+    const strikes = faults.strike();
+    for (; counts.faults < wanted && !enough?.(sessions); count('faults')) count((await strikes.next()).value);
     await faults.subside();
     await user.stopSending();
 
     const record = await observe(machine, sessions, user, faults);
-    for (const { toolLog, agents, replies, shown } of record.sessions) {
+    for (const { toolLog, agents, replies, shown, claims, events } of record.sessions) {
       count('tool calls run', toolLog.filter((line) => line.startsWith('ran ')).length);
       count('agents started', agents.length);
       count('replies', replies.length);
       count('continuations', shown.filter(({ role, text }) => role === 'user' && text.includes('was cut off')).length);
+      count('claims that a turn was done', claims.length);
+      for (const [name, text] of Object.entries(EVENTS))
+        count(name, events.filter((event) => event.text.startsWith(text)).length);
     }
     const violations = check(record);
     const evidence = violations.length > 0 && !sabotage ? keep(machine, { ...record, faults: faults.log }) : undefined;
@@ -60,10 +76,15 @@ export async function runRound({ dist, seed, faults: wanted, sessionCount = 8, s
 async function observe(machine, sessions, user, faults) {
   // What never happens is for the checker to report.
   const patiently = (read, done) => until(read, done).catch(read);
-  const views = await patiently(
-    () => machine.json('ls'),
-    (all) => all.every(isAtRest),
-  );
+  const atRest = () =>
+    patiently(
+      () => machine.json('ls'),
+      (all) => all.every(isAtRest),
+    );
+  const views = await atRest();
+  await faults.overloadDuring(() => user.giveLastTasks());
+  views.push(...(await atRest()));
+  user.followSleepers();
   const observed = [];
   for (const session of sessions) {
     const wasKilled = ({ pid, keeper }) => faults.killed.has(pid) || faults.killed.has(keeper);
@@ -72,10 +93,11 @@ async function observe(machine, sessions, user, faults) {
       .findLast(({ role }) => role === 'assistant')
       ?.text.split(' ')
       .at(-1);
-    await patiently(() => session.followed.at(-1).includes(lastWord ?? ''));
+    await patiently(() => session.followed.at(-1)?.includes(lastWord ?? ''));
     observed.push({
       ...session,
-      view: views.find(({ id }) => id === session.id),
+      views: views.filter(({ id }) => id === session.id),
+      events: await machine.json('events', session.id),
       replies: session.replies.map((reply) => ({ ...reply, killed: wasKilled(reply.agent) })),
       toolLog: machine.toolLogOf(session.name),
       agents: machine.agentsOf(session.name),

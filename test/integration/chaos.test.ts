@@ -1,6 +1,10 @@
-import { expect, inject, test } from 'vitest';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, inject } from 'vitest';
+import { copyBuild, SABOTAGE } from '../chaos/build.mjs';
 import { DECK } from '../chaos/faults.mjs';
 import { runRound } from '../chaos/round.mjs';
+import { test } from '../support/fixtures';
 
 const SLOW = { timeout: 400_000 };
 const oneOfEachFault = () => ({ dist: inject('dist'), seed: 'npm test', faults: DECK.length, sessionCount: 4 });
@@ -19,4 +23,14 @@ test('the same run catches a Belay that resumes by sending its messages again', 
     sessions.some(({ requests }) => requests.some((tasks) => new Set(tasks).size < tasks.length));
   const { violations } = await runRound({ ...oneOfEachFault(), sessionCount: 2, sabotage: 'repeat', enough });
   expect(violations.map(({ rule }) => rule)).toContain('message twice in a request');
+});
+
+test('a last task during an overload catches a Belay that calls a failed turn done', SLOW, async () => {
+  const { violations } = await runRound({ ...oneOfEachFault(), faults: 0, sessionCount: 1, sabotage: 'boast' });
+  expect(violations.map(({ rule }) => rule)).toContain('reported done, but was not');
+});
+
+test.for(Object.entries(SABOTAGE))('the defect %s can be built in', ([name, defect], { box }) => {
+  copyBuild(inject('dist'), join(box.root, 'build'), name);
+  expect(readFileSync(join(box.root, 'build/supervisor.js'), 'utf8').endsWith(defect)).toBe(true);
 });

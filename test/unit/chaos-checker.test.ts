@@ -9,7 +9,8 @@ const shown = [
 ];
 const sound = {
   name: 's0',
-  view: { status: 'idle' },
+  views: [{ kind: 'direct', status: 'idle', lastTurn: { outcome: 'done' } }],
+  claims: [{ text: '…done:s0-1-allow', owed: 's0-1-allow', replies: 1 }],
   acknowledged: ['s0-0-free', 's0-1-allow'],
   requests: [['s0-0-free'], ['s0-0-free', 's0-1-allow']],
   replies: [{ text: reply, killed: false, remembered: false }],
@@ -26,7 +27,7 @@ const rulesBrokenBy = ({ left = [], ...changes }) => [
 const BREACHES = [
   ['message lost', { requests: [['s0-0-free', 's0-1-allow'], ['s0-1-allow']] }],
   ['message lost', { shown: shown.slice(1) }],
-  ['message lost', { shown: shown.with(2, { role: 'assistant', text: 'r0w0 r0w1 r0w2 done:s0-0-free' }) }],
+  ['work not done', { shown: shown.with(2, { role: 'assistant', text: 'r0w0 r0w1 r0w2 done:s0-0-free' }) }],
   ['message twice in a request', { requests: [['s0-0-free', 's0-0-free'], ...sound.requests] }],
   ['messages out of order', { requests: [['s0-1-allow', 's0-0-free']] }],
   ['message shown twice', { shown: [shown[0], ...shown] }],
@@ -36,19 +37,27 @@ const BREACHES = [
   ['tool run without approval', { toolLog: [...sound.toolLog, 'ran s0-2-deny'] }],
   ['prompt dropped without a word', { toolLog: ['ran s0-0-free'] }],
   ['two agents', { agents: [...sound.agents, { pid: 8, rivals: 1 }] }],
-  ['words lost', { replies: [{ text: 'r1w0 ', killed: false, remembered: false }] }],
-  ['words lost', { replies: [{ text: 'r1w0 ', killed: true, remembered: true }] }],
+  ['words lost', { replies: [...sound.replies, { text: 'r1w0 ', killed: false, remembered: false }] }],
+  ['words lost', { replies: [...sound.replies, { text: 'r1w0 ', killed: true, remembered: true }] }],
   ['words lost', { followed: ['r0w0 r0w1 '] }],
   ['words repeated or out of order', { followed: [`r0w0 ${reply}`] }],
   ['words repeated or out of order', { followed: ['r0w0 r0w2 ', reply] }],
-  ['session stuck', { view: { status: 'working' } }],
-  ['session stuck', { view: { status: 'crashed', heldBack: true } }],
+  ['reported done, but was not', { claims: [{ text: 'API Error: 529', replies: 1 }] }],
+  ['reported done, but was not', { claims: [{ text: 'r0w0 r0w1', replies: 1 }] }],
+  ['reported done, but was not', { claims: [{ text: '', replies: 1 }] }],
+  ['reported done, but was not', { claims: [{ text: reply, replies: 0 }] }],
+  ['reported done, but was not', { claims: [{ text: reply, owed: 's0-2-talk', replies: 1 }] }],
+  ['work not done', { views: [{ status: 'idle', lastTurn: { outcome: 'failed' } }] }],
+  ['session stuck', { views: [{ kind: 'direct', status: 'working' }] }],
+  ['session stuck', { views: [{ kind: 'direct', status: 'crashed', heldBack: true }] }],
   ['process left', { left: ['7 claude'] }],
 ];
 
 test('a sound record passes, also with a reply that a kill cut off', () => {
   expect(rulesBrokenBy({})).toEqual([]);
-  expect(rulesBrokenBy({ replies: [{ text: 'r1w0 ', killed: true, remembered: false }] })).toEqual([]);
+  expect(rulesBrokenBy({ replies: [...sound.replies, { text: 'r1w0 ', killed: true, remembered: false }] })).toEqual(
+    [],
+  );
 });
 
 test.for(BREACHES)('%s: breach %#', ([rule, changes]) => expect(rulesBrokenBy(changes)).toEqual([rule]));
