@@ -226,7 +226,7 @@ export class Window {
       .filter({ has: this.page.locator('.label-name', labelled(label)) });
   }
 
-  /** Every row of a view, from the top, as `{ label, description, level }`. */
+  /** Every row of a view, from the top, as `{ label, description, level }`. A status comes without its minutes. */
   treeRows(view = 'Sessions') {
     return this.pane(view)
       .locator('[role=treeitem]')
@@ -235,7 +235,7 @@ export class Window {
           .sort((a, b) => a.dataset.index - b.dataset.index)
           .map((row) => ({
             label: row.querySelector('.label-name')?.textContent,
-            description: row.querySelector('.label-description')?.textContent ?? '',
+            description: (row.querySelector('.label-description')?.textContent ?? '').replace(/ \d+ min( ago)?/, ''),
             level: Number(row.ariaLevel),
           })),
       );

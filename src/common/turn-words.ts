@@ -45,11 +45,11 @@ export function describeSilence({ status, waiting, turn }: SessionView, now: num
   return silentMs >= SILENCE_MS ? `No output for ${formatDuration(silentMs)}` : undefined;
 }
 
-/** The plan's limits, as the session that was last at work knows them. */
+/** Each session knows the limits as of its last request. Until a limit resets, its use only rises. */
 export function newestPlanLimits(sessions: SessionView[]): PlanLimit[] {
-  const heardAt = ({ turn, lastTurn }: SessionView): number => turn?.outputAt ?? lastTurn?.at ?? 0;
-  const informed = sessions.filter(({ planLimits }) => planLimits.length > 0);
-  return informed.sort((a, b) => heardAt(b) - heardAt(a))[0]?.planLimits ?? [];
+  const all = sessions.flatMap(({ planLimits }) => planLimits);
+  const oldestFirst = all.sort((a, b) => a.resetsAt - b.resetsAt || a.used - b.used);
+  return [...new Map(oldestFirst.map((limit) => [limit.name, limit])).values()];
 }
 
 /** Leaves out a limit that has reset since it was reported. */
@@ -76,7 +76,7 @@ export function formatTime(at: number, now: number): string {
 
 export function formatDuration(ms: number): string {
   const minutes = Math.floor(ms / 60_000);
-  if (minutes < 1) return `${Math.max(0, Math.floor(ms / 1_000))} s`;
+  if (minutes < 1) return `${Math.max(1, Math.floor(ms / 1_000))} s`;
   if (minutes < 60) return `${minutes} min`;
   if (minutes >= 48 * 60) return `${Math.floor(minutes / 1440)} days`;
   return `${Math.floor(minutes / 60)} h${minutes % 60 ? ` ${minutes % 60} min` : ''}`;

@@ -36,13 +36,13 @@ async function roundTrip({ box, editor }) {
   await editor.screenshot('move-phone');
 
   await editor.chooseFromMenu('Climb', 'Continue in Terminal');
-  await expect.poll(() => editor.descriptionOf('Climb')).toBe('Idle · Terminal');
+  await expect.poll(() => editor.descriptionOf('Climb')).toBe('Idle · Terminal · On the way up');
   await editor.terminalShows('On the way up');
   await editor.submitInTerminal('typed in the terminal');
   await editor.terminalShows('You said: typed in the terminal');
   await box.turnOver(id, 1);
   await box.waitFor(id, ({ status, attention }) => status === 'idle' && !attention);
-  await expect.poll(() => editor.descriptionOf('Climb')).toBe('Idle · Terminal');
+  await expect.poll(() => editor.descriptionOf('Climb')).toBe('Idle · Terminal · You said: typed in the terminal');
   await editor.screenshot('move-terminal');
 
   await editor.chooseFromMenu('Climb', 'Continue Here');
@@ -77,7 +77,7 @@ async function failedMoveAndMoveAll({ box, editor }) {
   await editor.answerDialog('Move Each When It Is Done');
   await editor.notification('2 sessions will be in the Claude app').waitFor();
   await box.waitFor(idle, ({ link }) => link === linkOfSpawn(2));
-  await expect.poll(() => editor.descriptionOf('Ask')).toBe('Needs you · moving to Interactive Session');
+  await expect.poll(() => editor.descriptionOf('Ask')).toBe('Needs you · moving to Interactive Session · $ touch knot');
 
   await editor.quit();
   await box.belay('allow', asking);

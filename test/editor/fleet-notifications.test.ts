@@ -41,7 +41,7 @@ async function toldOnce({ box, editor }) {
   }
 
   await box.belay('allow', id);
-  for (const window of windows) await expect.poll(() => window.descriptionOf('Lead')).toBe('Finished');
+  for (const window of windows) await expect.poll(() => window.descriptionOf('Lead')).toBe('Finished · Done.');
   expect((await box.session(id)).attention.told).toBe(false);
   await other.setFocused(true);
   await other.notification('has finished').waitFor();
@@ -51,9 +51,9 @@ async function toldOnce({ box, editor }) {
   await expectTold([], ['“Lead” has finished.']);
 
   await editor.reload();
-  await expect.poll(() => editor.descriptionOf('Lead')).toBe('Finished');
+  await expect.poll(() => editor.descriptionOf('Lead')).toBe('Finished · Done.');
   await editor.treeRow('Lead').click();
-  for (const window of windows) await expect.poll(() => window.descriptionOf('Lead')).toBe('Idle');
+  for (const window of windows) await expect.poll(() => window.descriptionOf('Lead')).toBe('Idle · Done.');
 
   await editor.send('Ask');
   await told('needs_input');

@@ -86,7 +86,7 @@ async function treeRows({ box, editor }) {
   const { cwd } = (await box.json('ls'))[1];
   box.model.script('Apart', tool('Write', { file_path: join(cwd, 'work.txt'), content: 'precious' }));
   await editor.send('Apart');
-  await expect.poll(() => editor.descriptionOf('Apart')).toBe('Idle · worktree');
+  await expect.poll(() => editor.descriptionOf('Apart')).toBe('Idle · worktree · Done.');
   expect([box.read(join(cwd, 'work.txt')), box.read('work.txt')]).toEqual(['precious', '']);
 
   // The tree looks for strangers every few seconds, which pass while the tooltips are read.
@@ -98,20 +98,24 @@ async function treeRows({ box, editor }) {
     const [, memory, unit, cost] = /([\d.]+) ([MG])iB of memory · \$([\d.]+) spent/.exec(text) ?? expect.fail(text);
     return { text, memory: memory * (unit === 'G' ? 1024 : 1), cost: Number(cost) };
   };
-  const session = await usageOf(name, 'fleet-tooltip');
+  const session = await usageOf(/^\*\*Lead/, 'fleet-tooltip');
   expect(session.text).toContain(`${name}\nDirect Session`);
   const project = await usageOf('my projé');
   expect(project.text).toContain('2 sessions, 2 running');
   expect([project.memory > session.memory, project.cost > session.cost]).toEqual([true, true]);
 
   const descriptions = async () => (await editor.treeRows()).slice(1).map(({ description }) => description);
-  await expect.poll(descriptions).toEqual(['Idle · worktree', 'Finished', 'External · Idle']);
+  await expect
+    .poll(descriptions)
+    .toEqual(['Idle · worktree · Done.', `Finished · You said: ${name}`, 'External · Idle']);
   await editor.screenshot('fleet-external');
 
   await editor.runCommand('Belay: Stop All Sessions');
   await editor.dialog().getByText('Stop 2 sessions?').waitFor();
   await editor.answerDialog('Stop All');
-  await expect.poll(descriptions).toEqual(['Stopped · worktree', 'Stopped', 'External · Idle']);
+  await expect
+    .poll(descriptions)
+    .toEqual(['Stopped · worktree · Done.', `Stopped · You said: ${name}`, 'External · Idle']);
   expect(isRunning(foreign.pid)).toBe(true);
 
   await editor.chooseFromMenu('Apart', 'Forget');

@@ -40,7 +40,7 @@ async function outlives({ box, editor }) {
   await editor.terminalShows('You said: héllo');
   const [{ id, pid }] = await box.json('ls');
   await box.turnOver(id, 1);
-  await expect.poll(() => editor.descriptionOf('héllo')).toBe('Idle · Terminal');
+  await expect.poll(() => editor.descriptionOf('héllo')).toBe('Idle · Terminal · You said: héllo');
   await editor.screenshot('terminal-dark');
 
   // As time passes, claude moves its logo beside the folder's name, and changes its hints below the reply.
@@ -70,7 +70,7 @@ async function outlives({ box, editor }) {
   await editor.runCommand('Terminal: Kill the Active Terminal Instance');
   await editor.terminal().waitFor({ state: 'hidden' });
   await editor.reload();
-  await expect.poll(() => editor.descriptionOf('héllo')).toBe('Idle · Terminal');
+  await expect.poll(() => editor.descriptionOf('héllo')).toBe('Idle · Terminal · Got the paste');
   expect(await editor.terminal().count()).toBe(0);
   await editor.treeRow('héllo').click();
   await editor.terminalShows('Got the paste');
@@ -78,7 +78,7 @@ async function outlives({ box, editor }) {
 
   await editor.submitInTerminal('/exit');
   await editor.terminalShows('claude has ended with code 0');
-  await expect.poll(() => editor.descriptionOf('héllo')).toBe('Stopped · Terminal');
+  await expect.poll(() => editor.descriptionOf('héllo')).toBe('Stopped · Terminal · Got the paste');
   expect(isRunning(pid)).toBe(false);
   await editor.screenshot('terminal-ended');
   await editor.pressOnRow(editor.treeRow('héllo'), 'Resume');
@@ -144,7 +144,7 @@ async function inAndOutOfSight({ box, editor }) {
   expect(await editor.notifications()).toEqual([]);
 
   await finishAfter('hidden', hide);
-  await expect.poll(() => editor.descriptionOf('Rope')).toBe('Finished · Terminal');
+  await expect.poll(() => editor.descriptionOf('Rope')).toBe('Finished · Terminal · over hidden');
   await editor.notification('“Rope” has finished.').getByRole('button', { name: 'Open' }).click();
   await editor.terminalShows('over hidden');
   await seen();

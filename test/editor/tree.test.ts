@@ -94,22 +94,22 @@ async function wholeLife({ box, editor }) {
   await editor.send('Tie in');
   await expectSession('Tie in (Working)', '1 working');
   thinking.release();
-  await expectSession('Tie in (Needs you)', '1 needs you');
+  await expectSession('Tie in (Needs you · $ touch knot)', '1 needs you');
   await editor.prompt('touch knot').waitFor();
   await editor.screenshot('tree-dark');
   await editor.answerPrompt('touch knot', 'Allow');
-  await expectSession('Tie in (Idle)', '1 idle');
+  await expectSession('Tie in (Idle · On belay)', '1 idle');
 
   const endOutage = await beginOutage(box);
-  await expectSession('Tie in (Idle)', 'Belay: reconnecting');
+  await expectSession('Tie in (Idle · On belay)', 'Belay: reconnecting');
   await editor.screenshot('tree-reconnecting');
   endOutage();
-  await expectSession('Tie in (Idle)', '1 idle');
+  await expectSession('Tie in (Idle · On belay)', '1 idle');
 
   const [first] = await box.json('ls');
   expect(await editor.menuOf('Tie in')).toEqual(expect.arrayContaining(['Open', 'Restart', 'Stop', 'Kill', 'Forget']));
   await editor.chooseFromMenu('Tie in', 'Stop');
-  await expectSession('Tie in (Stopped)', '');
+  await expectSession('Tie in (Stopped · On belay)', '');
   expect(isRunning(first.pid)).toBe(false);
   expect(await editor.menuOf('Tie in')).not.toContain('Stop');
 
@@ -117,7 +117,7 @@ async function wholeLife({ box, editor }) {
   await editor.runCommand('View: Close All Editors');
   await editor.tab(/Tie in/).waitFor({ state: 'detached' });
   await editor.chooseFromMenu('Tie in', 'Resume');
-  await expectSession('Tie in (Idle)', '1 idle');
+  await expectSession('Tie in (Idle · On belay)', '1 idle');
   await editor.chooseFromMenu('Tie in', 'Open');
   await editor.conversation().getByText('On belay').waitFor();
   await editor.send('Climbing');

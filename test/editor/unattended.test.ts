@@ -5,7 +5,7 @@ import { SUBSCRIBER } from '../../dev/sandbox.mjs';
 import { bash, httpError, limitHeaders, say, usageLimit } from '../../dev/scripted-model.mjs';
 
 const INBOX = 'Needs you';
-const LONG_NAME = 'Rewrite the payment retries so that no order is ever charged twice';
+const LONG_NAME = 'Rewrite the payment retries so that nobody pays twice';
 const REPLY = 'All 214 tests pass. The rounding in <Cart> was the cause, and I have fixed it.';
 const WAIT = /Usage limit, continues at \d\d:\d\d/;
 
@@ -29,12 +29,15 @@ test('what finished, failed, waits and asks shows in every view, each with a way
   await editor.open();
   await editor.openView();
   await expect.poll(() => editor.statusText()).toBe('1 waiting 1 needs you 1 failed');
-  expect((await editor.treeRows()).slice(1).map(({ description }) => description)).toEqual([
-    expect.stringMatching(/^Finished.* · All 214 tests pass/),
-    expect.stringMatching(/^Failed.*: Request refused/),
-    'Needs you',
-    expect.stringMatching(WAIT),
-  ]);
+  const descriptions = async () => (await editor.treeRows()).slice(1).map(({ description }) => description);
+  await expect
+    .poll(descriptions)
+    .toEqual([
+      expect.stringMatching(WAIT),
+      'Needs you · $ npm run migrate',
+      expect.stringMatching(/^Failed: Request refused · .*too large/),
+      `Finished · ${REPLY}`,
+    ]);
   const hiddenPixels = await editor
     .treeRow(/^Rewrite the.*…$/)
     .locator('.label-description')
@@ -49,6 +52,7 @@ test('what finished, failed, waits and asks shows in every view, each with a way
   expect(await entry('Upgrade React').innerText()).toContain('too large');
   expect(await entry('Migrate').innerText()).toContain('$ npm run migrate');
   expect(await entry(LONG_NAME).innerText()).toMatch(WAIT);
+  await editor.panel().getByText('5-hour limit 100% used').waitFor();
   await editor.screenshot('overview');
   await editor.panel().getByRole('link', { name: 'Mark All as Seen' }).click();
   await entry('Fix the cart').waitFor({ state: 'detached' });

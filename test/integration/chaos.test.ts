@@ -25,9 +25,12 @@ test('the same run catches a Belay that resumes by sending its messages again', 
   expect(violations.map(({ rule }) => rule)).toContain('message twice in a request');
 });
 
-test('a last task during an overload catches a Belay that calls a failed turn done', SLOW, async () => {
-  const { violations } = await runRound({ ...oneOfEachFault(), faults: 0, sessionCount: 1, sabotage: 'boast' });
-  expect(violations.map(({ rule }) => rule)).toContain('reported done, but was not');
+test.for([
+  ['calls a failed turn done', 'boast', 'reported done, but was not'],
+  ['gives a turn up', 'quit', 'work not done'],
+])('a last task during an overload catches a Belay that %s', SLOW, async ([, sabotage, broken]) => {
+  const { violations } = await runRound({ ...oneOfEachFault(), faults: 0, sessionCount: 1, sabotage });
+  expect(violations.map(({ rule }) => rule)).toContain(broken);
 });
 
 test.for(Object.entries(SABOTAGE))('the defect %s can be built in', ([name, defect], { box }) => {

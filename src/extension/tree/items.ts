@@ -13,7 +13,7 @@ import { describeSession, sessionIcon, STATUS_ICONS, type Icon } from './status'
 const { Expanded, None } = vscode.TreeItemCollapsibleState;
 
 /** The editor cuts a row off at its end. In a sidebar of the usual width, this leaves room for the status. */
-const NAME_WIDTH = 165;
+const NAME_WIDTH = 150;
 
 export const CLICK = { command: 'belay.sessions.click', title: 'Open' };
 

@@ -1,6 +1,7 @@
 // What a session's row says about it. Nothing here needs VS Code.
 import { relative } from 'node:path';
 import { KIND_LABELS, STATUS_LABELS } from '../../common/labels';
+import { summaryOf } from '../../common/prompt-summary';
 import { oneLine } from '../../common/text';
 import { describeSilence, describeWait, FAILURES, formatDuration } from '../../common/turn-words';
 import type { SessionView, Status } from '../../protocol/session';
@@ -59,20 +60,22 @@ export function describeSession(session: SessionView, now: number, project = ses
     .join(' · ');
 }
 
-/** What it is doing, or last said. Of a reply whose start is not known, its last paragraph. */
-export function wordsOf({ status, turn, lastTurn }: SessionView): string {
+/** What it asks, is doing, or last said. Of a reply whose start is not known, its last paragraph. */
+export function wordsOf({ status, turn, lastTurn, prompts, cwd }: SessionView): string {
+  if (prompts[0]) return summaryOf(prompts[0], cwd);
   if (status === 'working' || status === 'needs_input') return turn?.doing ?? '';
   const text = lastTurn?.text ?? '';
   return text.startsWith('…') ? (text.split(/\n\s*\n/).at(-1) ?? '') : text;
 }
 
 function statusOf(session: SessionView, now: number): string {
-  const { status, exitCode, waiting, failure, lastTurn, turn } = session;
+  const { status, exitCode, waiting, failure, lastTurn, turn, prompts } = session;
   // Rows are redrawn too seldom to count seconds.
   const since = (at = now, suffix = ''): string => (now - at < 60_000 ? '' : ` ${formatDuration(now - at)}${suffix}`);
   if (waiting) return describeWait(waiting, now);
   if (failure) return `Failed${since(lastTurn?.at, ' ago')}: ${FAILURES[failure].label}`;
   if (hasFinishedUnseen(session)) return `Finished${since(lastTurn?.at, ' ago')}`;
+  if (status === 'needs_input') return `Needs you${since(prompts[0]?.askedAt)}`;
   if (status === 'working') return describeSilence(session, now) ?? `Working${since(turn?.startedAt)}`;
   if (status === 'idle' && lastTurn?.outcome === 'interrupted') return `Interrupted${since(lastTurn.at, ' ago')}`;
   if (status === 'idle') return `Idle${since(lastTurn?.at)}`;
