@@ -1,7 +1,7 @@
 // Commands for scripts: start work, and wait for its end.
 import { InvalidArgumentError, type Command } from 'commander';
 import { randomUUID } from 'node:crypto';
-import { untilSettled, type Standing } from '../client/settling';
+import { untilSettled, type Observed } from '../client/settling';
 import { findSessionIn } from '../common/find-session';
 import { summaryOf } from '../common/prompt-summary';
 import { maskSecrets } from '../common/redact';
@@ -14,7 +14,7 @@ import { client, listSessions, print, printJson, SESSION_HELP, warn } from './co
 import { createSession, withNewOptions, type NewOptions } from './lifecycle';
 import { readMessage } from './talk';
 
-const EXIT_CODES = { done: 0, needs_user: 3, failed: 4, working: 124 };
+const EXIT_CODES = { done: 0, needs_user: 3, failed: 4, interrupted: 4, working: 124 };
 
 interface WaitOptions {
   timeout?: number;
@@ -36,9 +36,9 @@ export function addWaitCommands(program: Command, claudeArgs: string[]): void {
       const id = await createSession(dir, options, claudeArgs);
       process.stderr.write(`${id}\n`);
       await client.deliver(SendMessage, { id, messageId: randomUUID(), text });
-      const [standing] = report(await untilSettled(client, [id], { timeoutMs: timeout }));
-      const reply = standing?.is === 'done' ? await lastReply(id) : null;
-      if (json) printJson({ ...standing?.session, reply });
+      const [observed] = report(await untilSettled(client, [id], { timeoutMs: timeout }));
+      const reply = observed?.is === 'done' ? await lastReply(id) : null;
+      if (json) printJson({ ...observed?.session, reply });
       else if (reply) print(`${reply}\n`);
     },
   );
@@ -51,9 +51,9 @@ export function addWaitCommands(program: Command, claudeArgs: string[]): void {
   withWaitOptions(wait).action(async (wanted: string[], { any, timeout, json }: WaitOptions & { any?: boolean }) => {
     const sessions = await listSessions();
     const ids = [...new Set(wanted.map((one) => findSessionIn(sessions, one).id))];
-    const standings = report(await untilSettled(client, ids, { any, timeoutMs: timeout }));
-    if (json) printJson(standings.map(({ session }) => session));
-    else for (const { session, is } of standings) print(`${session.id}  ${is}\n`);
+    const all = report(await untilSettled(client, ids, { any, timeoutMs: timeout }));
+    if (json) printJson(all.map(({ session }) => session));
+    else for (const { session, is } of all) print(`${session.id}  ${is}\n`);
   });
 }
 
@@ -70,20 +70,20 @@ function parseSeconds(text: string): number {
 }
 
 /** Sets the exit code, and says on stderr why it is not 0. */
-function report(standings: Standing[]): Standing[] {
-  process.exitCode = Math.max(...standings.map(({ is }) => EXIT_CODES[is]));
-  for (const standing of standings) {
-    if (standing.is !== 'done') warn(`Session ${standing.session.id} ${explain(standing)}`);
+function report(all: Observed[]): Observed[] {
+  process.exitCode = Math.max(...all.map(({ is }) => EXIT_CODES[is]));
+  for (const observed of all) {
+    if (observed.is !== 'done') warn(`Session ${observed.session.id} ${explain(observed)}`);
   }
-  return standings;
+  return all;
 }
 
-function explain({ is, session }: Standing): string {
+function explain({ is, session }: Observed): string {
   const { prompts, cwd, lastTurn, error } = session;
   if (is === 'working') return 'is still working.';
   if (is === 'needs_user') return `needs you: ${prompts[0] ? summaryOf(prompts[0], cwd) : 'look at its terminal.'}`;
-  const why = describeFailure(session) ?? error ?? (lastTurn?.outcome === 'failed' ? lastTurn.text : undefined);
-  return why ? `has failed. ${why}` : 'was interrupted, or stopped with work left.';
+  if (is === 'interrupted') return 'was interrupted, or stopped with work left.';
+  return `has failed. ${describeFailure(session) ?? error ?? lastTurn?.text ?? ''}`;
 }
 
 /** A session's `lastTurn` has only the end of a long reply. A slash command replies with a notice. */

@@ -46,7 +46,8 @@ export function serveClient(link: Link, registry: Registry, claim: SupervisorCla
   });
   link.handle(Shutdown, async ({ stopSessions }) => {
     if (stopSessions) await stopAll(registry);
-    markShutDown(home);
+    // A client that replaces this supervisor with a newer one leaves it out.
+    if (stopSessions !== undefined) markShutDown(home);
     exit();
   });
   for (const serve of HANDLERS) serve({ peer, registry });

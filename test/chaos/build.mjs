@@ -24,7 +24,7 @@ export const SABOTAGE = {
   approve: `function decisionOf({ input }) { return { behavior: 'allow', updatedInput: input }; }`,
   mumble: 'function joinAppends(changes) { return changes.filter((change, i) => change.op !== "append" || i % 2); }',
   boast: `function endedBy(state, result) { return ending(state, 'done', result.result); }`,
-  quit: 'function ownWaitOf() {}',
+  quit: 'function waitBetweenTurns() {}',
 };
 
 export function copyBuild(from, to, sabotage) {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { standingOf } from '../../src/client/settling';
 import { findSessionIn } from '../../src/common/find-session';
+import { progressOf } from '../../src/common/progress';
 import { promptIn } from '../../src/supervisor/claude/prompt-argument';
 import { session } from './extension/sessions';
 
@@ -48,7 +48,7 @@ test.for([
   [{}, 'done'],
   [{ ...after('done'), status: 'exited', live: false }, 'done'],
   [{ ...after('done'), status: 'crashed', live: false }, 'done'],
-  [after('interrupted'), 'failed'],
+  [after('interrupted'), 'interrupted'],
   [{ ...after('failed'), status: 'asleep', live: false }, 'failed'],
   [{ ...after('failed'), status: 'working', waiting: {} }, 'working'],
   [{ status: 'crashed', live: false, restartAt: 1 }, 'working'],
@@ -57,4 +57,4 @@ test.for([
   [{ movingTo: 'terminal' }, 'working'],
   [{ status: 'needs_input' }, 'needs_user'],
   [{ kind: 'server', status: 'ready', conversations: [{ status: 'working' }] }, 'working'],
-])('for a script, %j is %s', ([fields, standing]) => expect(standingOf(session(fields), 0)).toBe(standing));
+])('for a script, %j is %s', ([fields, progress]) => expect(progressOf(session(fields))).toBe(progress));

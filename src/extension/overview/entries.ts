@@ -1,5 +1,6 @@
 // What has happened since the user last looked at each session. Nothing here needs VS Code.
 import { basename } from 'node:path';
+import { progressOf } from '../../common/progress';
 import { summaryOf } from '../../common/prompt-summary';
 import { formatCost } from '../../common/text';
 import { describeFailure, describeSilence, describeWait, formatDuration, formatTime } from '../../common/turn-words';
@@ -17,13 +18,13 @@ export interface Entry {
 
 export function entriesOf(sessions: SessionView[], now: number): Entry[] {
   return sessions.flatMap((session) => {
-    const [group, words = ''] = standingOf(session, now) ?? [];
+    const [group, words = ''] = groupAndWordsOf(session, now) ?? [];
     return group ? { group, session, facts: factsOf(session, group, now), words } : [];
   });
 }
 
-function standingOf(session: SessionView, now: number): [Entry['group'], string | undefined] | undefined {
-  const { status, prompts, cwd, failure, waiting, attention, lastTurn, turn, error, restartAt, live } = session;
+function groupAndWordsOf(session: SessionView, now: number): [Entry['group'], string | undefined] | undefined {
+  const { status, prompts, cwd, failure, waiting, attention, lastTurn, turn, error } = session;
   if (failure) return ['Failed', describeFailure(session)];
   if (status === 'needs_input')
     return ['Needs you', prompts.map((prompt) => summaryOf(prompt, cwd)).join('\n') || 'Its terminal has a question.'];
@@ -31,7 +32,7 @@ function standingOf(session: SessionView, now: number): [Entry['group'], string 
   if (status === 'working')
     return ['Still working', [describeSilence(session, now), turn?.doing].filter(Boolean).join('\n')];
   if (attention?.about === 'finished') return ['Finished', lastTurn?.text];
-  return attention?.about === 'crashed' && !live && restartAt === null ? ['Failed', error ?? undefined] : undefined;
+  return attention && progressOf(session) === 'failed' ? ['Failed', error ?? undefined] : undefined;
 }
 
 function factsOf({ folder, turn, lastTurn, costUsd }: SessionView, group: Entry['group'], now: number): string {

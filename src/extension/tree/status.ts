@@ -39,7 +39,7 @@ export function sessionIcon(session: SessionView, now: number): Icon {
 }
 
 function hasFinishedUnseen({ attention, status }: SessionView): boolean {
-  return attention?.about === 'finished' && (status === 'idle' || status === 'asleep');
+  return attention?.about === 'finished' && ['idle', 'asleep', 'crashed'].includes(status);
 }
 
 /** `project` is the folder that it is listed under. */

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { BelayError } from '../../protocol/errors';
 import { option, withoutPrompt } from '../claude/arguments';
 import { findHolder } from '../claude/presence';
+import { findPrompt } from '../claude/prompt-argument';
 import { findTranscript, lastMessage } from '../claude/transcript';
 import type { SessionRecord } from '../store/record';
 import { checkWorktree } from '../work/worktrees';
@@ -54,4 +55,15 @@ export async function planConversation({ record, program, settings }: Launch): P
     conversationIds: [...earlier, id],
     notice: lost ? 'Claude Code has no transcript of this conversation, so it starts without the history.' : undefined,
   };
+}
+
+/** What the run begins with: the continuation of a failed turn, or the prompt that the user gave a new session. */
+export async function firstMessageOf(launch: Launch, transcript: string | undefined): Promise<string | undefined> {
+  const { continuation, record, program } = launch;
+  if (continuation && !transcript) {
+    throw new BelayError(
+      'Claude Code has no transcript of this conversation, so its turn cannot be continued. Send the task again.',
+    );
+  }
+  return continuation ?? (record.runs.length === 0 ? findPrompt(program, record.args) : undefined);
 }

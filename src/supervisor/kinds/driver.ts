@@ -60,8 +60,8 @@ export interface Launch {
   program: Program;
   /** Where the keeper will listen. */
   address: string;
-  /** Begins the run's first turn, unless the run has work of the last one to take up. */
-  message?: string;
+  /** The message that continues a failed turn. A run that has work of the last one to take up does without it. */
+  continuation?: string;
 }
 
 export interface Plan extends Pick<KeeperSpec, 'args' | 'io' | 'journalBytes'> {
@@ -69,6 +69,8 @@ export interface Plan extends Pick<KeeperSpec, 'args' | 'io' | 'journalBytes'> {
   conversationIds?: readonly string[];
   /** Shown in the conversation. */
   notice?: string;
+  /** Whether `args` has a prompt, which begins a turn. */
+  prompted?: boolean;
   /** The last run finished its turn unseen, with this reply. */
   unseenReply?: string;
 }

@@ -1,4 +1,5 @@
 import type { Settings } from '../../protocol/settings';
+import type { Environment } from '../../protocol/supervisor';
 import type { Abilities, Activity } from '../kinds/driver';
 import type { SessionRecord } from '../store/record';
 
@@ -6,6 +7,8 @@ import type { SessionRecord } from '../store/record';
 export interface Facts {
   readonly record: SessionRecord;
   readonly settings: Settings;
+  /** For a launch that no client asks for. */
+  readonly environment: Environment | undefined;
   readonly can: Abilities;
   /** It has no processes, and none is being started. */
   readonly ended: boolean;

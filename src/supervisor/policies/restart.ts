@@ -1,5 +1,4 @@
 // When a session that has ended starts again by itself. Its kind's verdict has said whether, and after what delay.
-import type { Environment } from '../../protocol/supervisor';
 import type { Facts } from './facts';
 
 /** After a start-up the machine may still be booting, and the user may want to stop something first. */
@@ -15,7 +14,7 @@ export function wantsRestart({ ended, record }: Facts): boolean {
 
 /** Undefined for no restart, and while there is no environment for one. */
 export function restartTime(
-  { ended, record: { outcome }, environment }: Facts & { environment: Environment | undefined },
+  { ended, record: { outcome }, environment }: Facts,
   supervisorStartedAt: number,
   now: number,
 ): number | undefined {

@@ -1,6 +1,5 @@
 // What becomes of a turn whose requests fail. `claude` waits inside the turn if it can. If the turn ends all the same,
 // Belay waits and then continues it. What waiting cannot cure is left to the user.
-import type { Environment } from '../../protocol/supervisor';
 import { isWaitCause, type Waiting } from '../../protocol/turn';
 import type { Retry } from '../kinds/turn';
 import type { Failure } from '../store/record';
@@ -39,44 +38,47 @@ export function isBusy(facts: Facts): boolean {
 
 export function waitOf(facts: Facts, now: number): Waiting | undefined {
   const retry = facts.activity?.turn?.retry;
-  if (!retry) return ownWaitOf(facts, now);
+  if (!retry) return waitBetweenTurns(facts, now);
   return isWaitCause(retry.cause) ? { for: retry.cause, until: retry.resetsAt ?? retry.nextAt } : undefined;
 }
 
 /** The wait at whose end Belay continues a turn that has ended. */
-export function ownWaitOf(facts: Facts, now: number): Waiting | undefined {
-  const { record, settings, activity } = facts;
+export function waitBetweenTurns(facts: Facts, now: number): Waiting | undefined {
+  const { record, settings, activity, can } = facts;
   const failure = failureOf(facts);
   if (failure?.state !== 'new' || !isWaitCause(failure.cause) || !settings.waitOutFailures) return undefined;
   const { cause, since, resetsAt = 0, stateAt: failedAt } = failure;
   const status = record.outcome?.status;
   if (isBusy(facts) || status === 'exited' || (status === 'crashed' && !settings.autoResume)) return undefined;
+  // A terminal that an earlier release started may have failed long ago, and nothing says who has typed there since.
+  if (!can.takeMessages && record.runs.at(-1)?.watchdog === undefined) return undefined;
   // Whoever types in the terminal has taken over, and would lose their draft.
   if ((activity?.typedAt ?? 0) > failedAt || failedAt - since >= longestWait(failure)) return undefined;
   const pauseMs = Math.min(Math.max(failedAt - since, FIRST_PAUSE_MS), LONGEST_PAUSE_MS);
-  const until = resetsAt > failedAt ? resetsAt : failedAt + pauseMs;
+  const until = resetsAt >= failedAt ? resetsAt : failedAt + pauseMs;
   return now - until > MAX_CUT_OFF_HOURS * HOUR_MS ? undefined : { for: cause, until };
 }
 
 /** Whether it has no process, and Belay will start one without being asked. */
 export function startsByItself(facts: Facts, now: number): boolean {
-  return wantsRestart(facts) || (facts.ended && ownWaitOf(facts, now) !== undefined);
+  return wantsRestart(facts) || (facts.ended && waitBetweenTurns(facts, now) !== undefined);
+}
+
+/** Whether Belay would start it, but has no environment for its account until a client with one connects. */
+export function awaitsEnvironment(facts: Facts, now: number): boolean {
+  return startsByItself(facts, now) && !facts.environment;
 }
 
 /** Undefined for no wait, and while there is no environment to continue with. */
-export function continueTime(
-  facts: Facts & { environment: Environment | undefined },
-  supervisorStartedAt: number,
-  now: number,
-): number | undefined {
-  const until = facts.environment && ownWaitOf(facts, now)?.until;
+export function continueTime(facts: Facts, supervisorStartedAt: number, now: number): number | undefined {
+  const until = facts.environment && waitBetweenTurns(facts, now)?.until;
   return until && facts.ended ? Math.max(until, Math.min(supervisorStartedAt, now) + START_UP_WAIT_MS) : until;
 }
 
 /** When a failure is left to the user. Undefined while the work goes on, or will. */
-export function standTime(facts: Facts, now: number): number | undefined {
+export function leaveToUserTime(facts: Facts, now: number): number | undefined {
   const failure = failureOf(facts);
-  if (!failure || isBusy(facts) || ownWaitOf(facts, now)) return undefined;
+  if (!failure || isBusy(facts) || waitBetweenTurns(facts, now)) return undefined;
   if (failure.state === 'continued') return facts.ended ? 0 : failure.stateAt + BEGIN_WITHIN_MS;
   return failure.state === 'new' ? 0 : undefined;
 }
@@ -85,7 +87,7 @@ export function standTime(facts: Facts, now: number): number | undefined {
 export function giveUpTime({ activity, record, settings }: Facts): number | undefined {
   const retry = activity?.turn?.retry;
   if (!retry) return undefined;
-  if (!isWaitCause(retry.cause)) return retry.attempt > SIGN_IN_ATTEMPTS ? 0 : undefined;
+  if (!isWaitCause(retry.cause)) return retry.attempt - retry.firstAttempt >= SIGN_IN_ATTEMPTS ? 0 : undefined;
   const waitsUnwanted = !settings.waitOutFailures && record.runs.at(-1)?.watchdog;
   if (waitsUnwanted && (retry.resetsAt || retry.attempt > PLAIN_ATTEMPTS)) return 0;
   return Math.min(retry.since + longestWait(retry), retry.nextAt + OVERDUE_MS);

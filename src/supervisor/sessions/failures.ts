@@ -1,5 +1,6 @@
 // What Belay and the user do about a turn that has failed. policies/waiting.ts says when Belay acts.
 import { createHash } from 'node:crypto';
+import { plural } from '../../common/text';
 import { FAILURES } from '../../common/turn-words';
 import { BelayError, hasCode, messageOf } from '../../protocol/errors';
 import { messageInput } from '../claude/stream';
@@ -69,7 +70,7 @@ export function abandonFailure(session: Session): Promise<void> {
 export async function giveUpTurn(session: Session): Promise<void> {
   const turn = session.activity?.turn;
   if (!turn?.retry) return;
-  const text = `${FAILURES[turn.retry.cause].label}. Belay ended the turn after ${turn.retry.attempt} attempts.`;
+  const text = `${FAILURES[turn.retry.cause].label}. Belay ended the turn after ${plural(turn.retry.attempt, 'attempt')}.`;
   session.log(text, 'error');
   await session.update((record) => withUnfinishedTurn(record, turn, session.services.clock.now(), text));
   await session.watcher?.interrupt();
@@ -97,8 +98,9 @@ async function continueTurn(
   if (session.activity?.backgroundTasks?.length)
     throw new BelayError('That would restart claude, and end its background tasks. Continue in its terminal.');
   await checkLaunch(session.settings, session.record, requester);
+  // Unlike a stop, this calls no work off.
   await transaction.end('sleep');
-  await transaction.launch({ ...requester, message }, { ...continued(session.record), deaths: 0 });
+  await transaction.launch(requester, { ...continued(session.record), deaths: 0 }, message);
 }
 
 /** The same until the failure's state changes, so that a supervisor that dies half way does not send it twice. */

@@ -2,9 +2,9 @@
 import { nextEvent } from '../../common/emitter';
 import { codeOf, messageOf } from '../../protocol/errors';
 import { newsOf } from '../policies/attention';
-import { RESTART_SPACING_MS, restartTime } from '../policies/restart';
+import { RESTART_SPACING_MS, restartTime, START_UP_WAIT_MS } from '../policies/restart';
 import type { Job } from '../policies/scheduler';
-import { CONTINUE_SPACING_MS, continueTime, giveUpTime, standTime } from '../policies/waiting';
+import { awaitsEnvironment, CONTINUE_SPACING_MS, continueTime, giveUpTime, leaveToUserTime } from '../policies/waiting';
 import type { SessionRecord } from '../store/record';
 import { continueAfterWait, giveUpTurn, leaveToUser } from './failures';
 import { checkInstalled } from './launch';
@@ -24,14 +24,17 @@ export function sessionJobs(
     const step = moveStepOf(session);
     return step && (step.at ?? NOW);
   };
+  // The client that started this supervisor may be about to lend its environment.
+  const newsTime = (session: Session, now: number): number | undefined =>
+    newsOf(session, now) && (awaitsEnvironment(session, now) ? supervisorStartedAt + START_UP_WAIT_MS : NOW);
   const recordNews = async (session: Session): Promise<void> => {
-    const news = newsOf(session);
+    const news = newsOf(session, session.services.clock.now());
     await session.update(() => ({ news }));
     if (news) onNews(session, news);
   };
   return [
-    { dueAt: (session) => newsOf(session) && NOW, run: recordNews },
-    exclusiveJob(standTime, leaveToUser),
+    { dueAt: newsTime, run: recordNews },
+    exclusiveJob(leaveToUserTime, leaveToUser),
     { dueAt: giveUpTime, run: giveUpTurn },
     {
       ...exclusiveJob((session, now) => continueTime(session, supervisorStartedAt, now), continueAfterWait),

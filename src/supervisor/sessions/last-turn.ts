@@ -3,7 +3,7 @@ import { endOf } from '../../common/text';
 import { MAX_TURN_TEXT_LENGTH } from '../../protocol/limits';
 import { isWaitCause } from '../../protocol/turn';
 import type { Verdict } from '../kinds/driver';
-import type { EndedTurn, OpenTurn } from '../kinds/turn';
+import { failingSince, type EndedTurn, type OpenTurn } from '../kinds/turn';
 import { failureOf } from '../policies/waiting';
 import type { Edits, Failure, SessionRecord } from '../store/record';
 
@@ -20,7 +20,8 @@ export function withTurn(record: SessionRecord, turn: EndedTurn): Edits {
   if (local && earlier && earlier.state !== 'dismissed') return {};
 
   const begun = earlier?.state === 'continued' || (last?.cutOff && earlier?.state === 'new') ? last : undefined;
-  const since = earlier?.state === 'continued' && !progressed ? earlier.since : undefined;
+  const stillFailing = last && earlier?.state === 'continued' && !progressed;
+  const since = stillFailing && failure && failingSince({ ...last, ...earlier }, { ...failure, at: failure.since });
   return {
     lastTurn: {
       ...ended,
@@ -28,14 +29,16 @@ export function withTurn(record: SessionRecord, turn: EndedTurn): Edits {
       conversationId: record.conversationIds.at(-1),
       startedAt: begun?.startedAt ?? turn.startedAt,
       costUsd: begun?.costUsd ? begun.costUsd + (turn.costUsd ?? 0) : turn.costUsd,
-      failure: failure && { ...failure, since: since ?? failure.since, state: 'new', stateAt: turn.at },
+      failure: failure && { ...failure, since: since || failure.since, state: 'new', stateAt: turn.at },
     },
   };
 }
 
 /** For a turn that ends because Belay says so or its process is gone, and not by the word of `claude`. */
-export function withUnfinishedTurn(record: SessionRecord, turn: OpenTurn, at: number, text: string): Edits {
+export function withUnfinishedTurn(record: SessionRecord, turn: OpenTurn, now: number, text: string): Edits {
   const { order, startedAt, progressed, retry } = turn;
+  // A wait goes on from where it was, however long the machine has been asleep or off.
+  const at = retry && isWaitCause(retry.cause) ? Math.min(now, retry.nextAt, retry.resetsAt ?? now) : now;
   const failure = retry
     ? { cause: retry.cause, since: retry.since, resetsAt: retry.resetsAt }
     : { cause: 'cut_off' as const, since: at };
@@ -44,14 +47,12 @@ export function withUnfinishedTurn(record: SessionRecord, turn: OpenTurn, at: nu
 
 /** For a run that has ended with this turn under way. */
 export function withCutOffTurn(record: SessionRecord, turn: OpenTurn, { status, error }: Verdict, now: number): Edits {
-  const { order, startedAt, progressed, retry, interrupted } = turn;
+  const { order, startedAt, progressed, interrupted } = turn;
   if (status === 'exited' || interrupted) {
     const text = status === 'exited' ? 'The session was stopped with work left.' : '';
     return withTurn(record, { order, startedAt, progressed, outcome: 'interrupted', at: now, text });
   }
-  // A wait goes on from where it was, however long the machine has been off.
-  const at = retry && isWaitCause(retry.cause) ? Math.min(now, retry.nextAt) : now;
-  const { lastTurn } = withUnfinishedTurn(record, turn, at, error ?? 'The turn was cut off.');
+  const { lastTurn } = withUnfinishedTurn(record, turn, now, error ?? 'The turn was cut off.');
   const last = record.lastTurn;
   const before = last?.cutOff ? last.cutOff.before : last && { outcome: last.outcome, at: last.at, text: last.text };
   return lastTurn ? { lastTurn: { ...lastTurn, cutOff: { before } } } : {};

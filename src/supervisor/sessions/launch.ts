@@ -26,8 +26,6 @@ export interface Requester {
   readonly environment: Environment;
   /** It is a window in Restricted Mode. */
   readonly restricted?: boolean;
-  /** Begins the run's first turn. */
-  readonly message?: string;
 }
 
 export interface PreparedLaunch {
@@ -41,15 +39,17 @@ export async function prepareLaunch(
   { home, store, clock }: Services,
   record: SessionRecord,
   requester: Requester,
+  continuation?: string,
 ): Promise<PreparedLaunch> {
   const program = await checkLaunch(store.settings, record, requester);
   const { settings } = store;
   const driver = DRIVERS[record.kind];
   // Belay sees nothing of a Server Mode bridge's turns, so it could not show their waits.
   const watchdog = settings.waitOutFailures && !driver.can.serveMany && !choosesWatchdog(program.environment);
-  const run = { id: randomHex(8), kind: record.kind, startedAt: clock.now(), watchdog };
-  const address = addressFor(home, `k${run.id}`);
-  const plan = await driver.plan({ home, settings, record, run, program, address, message: requester.message });
+  const planned = { id: randomHex(8), kind: record.kind, startedAt: clock.now(), watchdog };
+  const address = addressFor(home, `k${planned.id}`);
+  const plan = await driver.plan({ home, settings, record, run: planned, program, address, continuation });
+  const run = { ...planned, prompted: plan.prompted };
 
   const agentLink = program.environment.SSH_AUTH_SOCK && agentLinkOf(home);
   const spec = {

@@ -6,7 +6,9 @@ import type { Environment } from '../../protocol/supervisor';
 import { recordConsent } from '../claude/consent';
 import { DRIVERS } from '../kinds';
 import { hasSwitchedKind, holdsWork, nextMoveStep, type MoveStep } from '../policies/move';
+import { waitBetweenTurns } from '../policies/waiting';
 import type { Changes } from '../store/record';
+import { abandonFailure } from './failures';
 import { checkLaunch, type Requester } from './launch';
 import { modeAfterMove } from './permission-mode';
 import type { Session, Transaction } from './session';
@@ -38,10 +40,11 @@ export async function requestMove(session: Session, request: MoveRequest, reques
       throw new BelayError(`Session ${id} is moving right now. Try again in a moment.`);
     if (holdsWork(session)) throw new BelayError(HOLDS_WORK);
     const target = DRIVERS[to];
-    await checkLaunch(session.services.store.settings, { ...session.record, kind: to }, requester, async (program) => {
+    await checkLaunch(session.settings, { ...session.record, kind: to }, requester, async (program) => {
       if (from !== to) await target.checkMove?.(program, cwd, trust);
       if (trust) await recordConsent(requester.environment, cwd, target.can.useRemoteControl === true);
     });
+    if (interrupt && waitBetweenTurns(session, session.services.clock.now())) await abandonFailure(session);
     requestedWith.set(session, requester.environment);
     await session.update(() => ({ move: from === to ? undefined : { from, to }, moveError: undefined }));
     return from !== to;

@@ -5,7 +5,7 @@ import type { Environment } from '../../protocol/supervisor';
 import { isWithin } from '../../system/paths';
 import { DRIVERS } from '../kinds';
 import { holdsWork } from '../policies/move';
-import { ownWaitOf } from '../policies/waiting';
+import { failureOf, waitBetweenTurns } from '../policies/waiting';
 import type { Changes } from '../store/record';
 import { removeWorktree } from '../work/worktrees';
 import { abandonFailure } from './failures';
@@ -82,13 +82,14 @@ export function notRunning({ record }: Session): never {
 }
 
 async function callOffWait(session: Session): Promise<boolean> {
-  const waits = (): boolean => ownWaitOf(session, session.services.clock.now()) !== undefined;
-  if (!waits()) return false;
+  if (!failureOf(session)) return false;
   return session.exclusively(async (transaction) => {
-    if (!waits()) return false;
+    // A terminal that is starting with its continuation takes no Esc yet.
+    const starting = failureOf(session)?.state === 'continued' && !session.can.takeMessages && !session.activity?.turn;
+    if (!starting && !waitBetweenTurns(session, session.services.clock.now())) return false;
     session.log('The wait was called off.', 'info');
-    // The next run would otherwise take up the turn that was cut off.
-    if (holdsWork(session)) await halt(session, transaction, false);
+    // The next run would take up work that is held.
+    if (starting || holdsWork(session)) await halt(session, transaction, false);
     await abandonFailure(session);
     return true;
   });

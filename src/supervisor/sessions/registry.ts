@@ -8,7 +8,7 @@ import { DRIVERS } from '../kinds';
 import { Peers } from '../peers';
 import { attentionOf } from '../policies/attention';
 import { restartTime } from '../policies/restart';
-import { continueTime, startsByItself } from '../policies/waiting';
+import { awaitsEnvironment, continueTime, startsByItself } from '../policies/waiting';
 import type { SessionRecord } from '../store/record';
 import { editedFilesOf, withCollisions } from '../work/collisions';
 import { Board } from './board';
@@ -92,10 +92,10 @@ export class Registry {
     const view = withTurns(session.view(), session, now);
     const continueAt = session.ended ? continueTime(session, this.startedAt, now) : undefined;
     const restartAt = restartTime(session, this.startedAt, now) ?? continueAt ?? null;
-    const awaitsEnvironment = startsByItself(session, now) && !session.environment;
+    const error = [view.error, AWAITS_ENVIRONMENT].filter(Boolean).join(' ');
     return {
       ...view,
-      ...(awaitsEnvironment && { heldBack: true, error: [view.error, AWAITS_ENVIRONMENT].filter(Boolean).join(' ') }),
+      ...(awaitsEnvironment(session, now) && { heldBack: true, error }),
       restartAt,
       prompts: view.prompts.length > 0 ? withCollisions(session, view.prompts, this.all()) : view.prompts,
       attention: attentionOf(session.record, view),

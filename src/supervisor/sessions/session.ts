@@ -30,7 +30,7 @@ const ORPHAN_CHECK_MS = 2_000;
 /** The only way to start or end a session's processes. It works until the operation that was given it settles. */
 export interface Transaction {
   /** Starts a run of an ended session, with these changes to its record. When it refuses, nothing has changed. */
-  launch(requester: Requester, changes?: Changes): Promise<void>;
+  launch(requester: Requester, changes?: Changes, continuation?: string): Promise<void>;
   /** Ends the run and its tools, if there is one, or throws and leaves the session as it was. */
   end(reason?: EndReason, force?: boolean): Promise<void>;
   /** Changes what becomes of an ended session. With a reason, its last run counts as ended for that. */
@@ -160,7 +160,7 @@ export class Session implements Facts {
       if (this.attachment?.run.state === 'over') await this.settleOrOrphan(this.attachment);
       const { proxy, revoke } = Proxy.revocable<Transaction>(
         {
-          launch: (requester, changes) => this.launch(requester, changes),
+          launch: (...args) => this.launch(...args),
           end: (reason, force) => this.end(reason, force),
           setOutcome: (outcome, reason) => this.setOutcome(outcome, reason),
           forget: () => this.forget(),
@@ -190,7 +190,7 @@ export class Session implements Facts {
     return 'run' in this.phase ? this.phase : undefined;
   }
 
-  private async launch(requester: Requester, changes: Changes = {}): Promise<void> {
+  private async launch(requester: Requester, changes: Changes = {}, continuation?: string): Promise<void> {
     if (!this.ended) throw new Error(`Session ${this.id} was launched while it had a run.`);
     const { store, processes } = this.allServices;
     const wanted = { ...this.record, ...changes };
@@ -198,7 +198,7 @@ export class Session implements Facts {
     this.enter({ is: 'launching' });
     let prepared;
     try {
-      prepared = await prepareLaunch(this.allServices, wanted, requester);
+      prepared = await prepareLaunch(this.allServices, wanted, requester, continuation);
       // Read again: the record may have changed while the launch was prepared.
       const next = prepared.addRunTo({ ...this.record, ...changes });
       store.saveSessionOrKeep(next, this.record);

@@ -14,9 +14,12 @@ export function withTurns(view: SessionView, facts: Facts, now: number): Session
   const open = activity?.turn;
   const failure = failureOf(facts);
   const waiting = waitOf(facts, now) ?? null;
-  const goesOn = failure?.state === 'continued' || (failure?.state === 'new' && (waiting !== null || isBusy(facts)));
+  const goesOn =
+    failure?.state === 'continued'
+      ? !facts.ended || isBusy(facts)
+      : failure?.state === 'new' && (waiting !== null || isBusy(facts));
   const shown = goesOn && last?.cutOff ? last.cutOff.before : last;
-  const carriedOver = goesOn && (failure.state === 'continued' || last?.cutOff);
+  const carriedOver = goesOn && (failure?.state === 'continued' || last?.cutOff);
   const startedAt = (carriedOver ? last : (open ?? last))?.startedAt;
   const betweenTurns = waiting ? !open : failure?.state === 'continued' && ['idle', 'running'].includes(view.status);
   return {

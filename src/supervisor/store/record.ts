@@ -14,6 +14,8 @@ const RunRecord = z.object({
   endedFor: z.optional(z.enum(['stop', 'sleep', 'move'])),
   /** Belay, and not the user, turned the retry watchdog of its `claude` on. */
   watchdog: z.optional(z.boolean()),
+  /** Its `claude` has a prompt among its arguments. */
+  prompted: z.optional(z.boolean()),
 });
 export type RunRecord = z.infer<typeof RunRecord>;
 export type EndReason = NonNullable<RunRecord['endedFor']>;

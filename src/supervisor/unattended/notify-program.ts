@@ -1,5 +1,6 @@
 // Runs the program that the setting belay.notify.program names, once for each event, whether or not a window is open.
 import { spawn } from 'node:child_process';
+import { progressOf } from '../../common/progress';
 import { summaryOf } from '../../common/prompt-summary';
 import { maskSecrets } from '../../common/redact';
 import { oneLine } from '../../common/text';
@@ -9,7 +10,6 @@ import type { Environment } from '../../protocol/supervisor';
 import { killGroup } from '../../system/processes';
 import { homeOf, scrub } from '../claude/environment';
 import type { Job } from '../policies/scheduler';
-import { isBusy } from '../policies/waiting';
 import type { Registry } from '../sessions/registry';
 import type { Session } from '../sessions/session';
 import type { SessionRecord } from '../store/record';
@@ -23,10 +23,10 @@ export class NotifyProgram {
     registry.services.store.onSettingsChange(() => this.warn(undefined));
   }
 
-  /** A crash that Belay mends by itself is no event. */
+  /** A crash that Belay mends by itself, or that cut no work off, is no event. */
   readonly onNews = (session: Session, { about, at }: NonNullable<SessionRecord['news']>): void => {
-    if (about === 'crashed' && isBusy(session)) return;
     const view = this.registry.view(session);
+    if (about === 'crashed' && progressOf(view) !== 'failed') return;
     const text = about === 'finished' ? view.lastTurn?.text : (describeFailure(view) ?? view.error);
     this.run(session, view, about === 'finished' ? about : 'failed', at, text ?? '');
   };

@@ -63,7 +63,7 @@ test('the tree, the inbox and the status bar show such sessions, and leave their
   expect(window.rows('belay.sessions').map(({ description }) => description)).toEqual([
     expect.any(String),
     'Stopped',
-    'Running · moving to Direct Session',
+    'Running · moving to Direct Session · new-value {}',
     'Running',
   ]);
   expect(window.rows('belay.inbox').map(({ label }) => label)).toEqual([`${NEW} {}`]);

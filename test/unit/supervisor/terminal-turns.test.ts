@@ -1,6 +1,9 @@
 // How the turns of a terminal end, as read from its hooks, its transcript and its screen.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
-import { InterruptSession, RetryTurn } from '../../../src/protocol/sessions';
+import { progressOf } from '../../../src/common/progress';
+import { InterruptSession, RetryTurn, StopSession } from '../../../src/protocol/sessions';
 import { retryOnScreen } from '../../../src/supervisor/claude/retry-line';
 import { until } from '../../../dev/until.mjs';
 import { test } from './support/machine';
@@ -49,6 +52,18 @@ function failTurn(claude, error, apiErrorStatus, more = {}) {
   const message = { model: '<synthetic>', content: [{ type: 'text', text: 'API Error' }] };
   claude.record({ type: 'assistant', message, error, apiErrorStatus, ...more });
   claude.hook('StopFailure');
+}
+
+function setStatus(machine, { spec, agent, conversationId }, status) {
+  const folder = join(spec.label.configDir, 'sessions');
+  mkdirSync(folder, { recursive: true });
+  const presence = { pid: agent.pid, sessionId: conversationId, cwd: '', status, statusUpdatedAt: machine.clock.now() };
+  writeFileSync(join(folder, `${agent.pid}.json`), JSON.stringify(presence));
+}
+
+function reply(claude, text) {
+  claude.record({ type: 'assistant', message: { stop_reason: 'end_turn', content: [{ type: 'text', text }] } });
+  claude.hook('Stop', { reply: text });
 }
 
 /** Lets Belay look at the terminal, once a second, until the check holds. */
@@ -112,3 +127,83 @@ test('a turn that a crash cut off is left to the user', async ({ machine }) => {
   claude.endAgent();
   expect(await machine.waitFor(id, ({ failure }) => failure)).toMatchObject({ failure: 'cut_off', restartAt: null });
 });
+
+test.for([
+  ['let it end', 'done', () => {}],
+  [
+    'send it back to work',
+    'interrupted',
+    (claude) => claude.record({ type: 'user', message: { content: 'Tests fail' } }),
+  ],
+])('a turn whose own Stop hooks %s, and that then rests, is %s', async ([, outcome, meanwhile], { machine }) => {
+  const { id, claude } = await inTurn(machine);
+  setStatus(machine, claude, 'busy');
+  reply(claude, 'I think so.');
+  machine.clock.advance(60_000);
+  meanwhile(claude);
+  setStatus(machine, claude, 'idle');
+  claude.hook('PostToolUse');
+  expect((await watch(machine, id, ({ status }) => status === 'idle')).lastTurn.outcome).toBe(outcome);
+});
+
+test.for([
+  ['a failure', 'other', (claude) => claude.hook('StopFailure')],
+  ['a crash', 'cut_off', (claude) => claude.endAgent()],
+])(
+  'after %s, a transcript that is behind does not leave the turn before as the last',
+  async ([, cause, end], { machine }) => {
+    const { id, claude } = await inTurn(machine);
+    reply(claude, 'First');
+    await machine.waitFor(id, 'idle');
+    machine.clock.advance(1);
+    claude.hook('UserPromptSubmit');
+    await machine.waitFor(id, 'working');
+    machine.clock.advance(1);
+    end(claude);
+    expect((await watch(machine, id, ({ failure }) => failure)).failure).toBe(cause);
+  },
+);
+
+test.for([
+  ['went on', 'busy', 'working'],
+  ['was called off', 'idle', 'interrupted'],
+])('a wait that %s while no supervisor ran is not taken for overdue', async ([, status, progress], { machine }) => {
+  const { id, claude } = await inTurn(machine);
+  claude.screen = '✻ 529 Overloaded · retrying in 8s · attempt 4/300';
+  await watch(machine, id, ({ waiting }) => waiting);
+  machine.killSupervisor();
+  claude.screen = '';
+  machine.clock.advance(600_000);
+  setStatus(machine, claude, status);
+  await machine.boot();
+  await machine.settled(id);
+  expect(await watch(machine, id, (session) => progressOf(session) === progress)).toMatchObject({ waiting: null });
+  expect([claude.keys, machine.runs(id).length]).toEqual(['', 1]);
+});
+
+test('a terminal with a prompt among its arguments is starting until that is submitted, or 10 s', async ({
+  machine,
+}) => {
+  const id = await machine.create({ kind: 'terminal', args: ['/model'] });
+  machine.claude(id).hook('SessionStart');
+  await machine.waitFor(id, 'starting');
+  machine.clock.advance(9_000);
+  expect((await machine.settled(id)).status).toBe('starting');
+  machine.clock.advance(1_000);
+  await machine.waitFor(id, 'idle');
+});
+
+test.for([InterruptSession, StopSession])(
+  '$method calls off a continuation that is starting',
+  async (request, { machine }) => {
+    const { id, claude } = await inTurn(machine);
+    claude.endAgent();
+    await machine.waitFor(id, ({ failure }) => failure);
+    await machine.call(RetryTurn, { id });
+    const seen = new Set();
+    machine.registry.onChange(() => seen.add(progressOf(machine.registry.board.get(id))));
+    await machine.call(request, { id });
+    expect(await machine.settled(id)).toMatchObject({ live: false, lastTurn: { outcome: 'interrupted' } });
+    expect(seen).not.toContain('done');
+  },
+);

@@ -17,14 +17,16 @@ const read = (path) => (existsSync(path) ? readFileSync(path, 'utf8') : '');
 const warnings = async (machine) => (await machine.call(WatchSessions, {})).warnings;
 const warning = async (machine) => until(async () => (await warnings(machine))[0]);
 
-test('the notify program gets each event once, and none for what Belay mends by itself', async ({ machine }) => {
+/** Gives a function that waits for so many events. */
+async function collectEvents(machine) {
   const path = join(machine.root, 'events; $(not a shell)');
-  const events = (count) =>
-    until(
-      () => read(path).split('\n').slice(0, -1).map(JSON.parse),
-      ({ length }) => length >= count,
-    );
   await machine.configure({ notifyProgram: node(APPEND_STDIN, path) });
+  const all = () => read(path).split('\n').slice(0, -1).map(JSON.parse);
+  return (count) => until(all, ({ length }) => length >= count);
+}
+
+test('the notify program gets each event once, and none for what Belay mends by itself', async ({ machine }) => {
+  const events = await collectEvents(machine);
   const id = await machine.working('go', { name: 'Night' });
   machine.claude(id).ask('Bash', { command: 'npm test' });
   const [asked] = await events(1);
@@ -49,6 +51,20 @@ test('the notify program gets each event once, and none for what Belay mends by 
     { event: 'failed', cause: 'billing', text: 'Billing problem. Too low. Check your plan or credit, then retry.' },
     { event: 'finished', text: 'All pass.' },
   ]);
+});
+
+test('a restart of the machine is an event only for work that cannot go on', async ({ machine }) => {
+  const events = await collectEvents(machine);
+  const [finished, failed] = [await machine.used(), await machine.working()];
+  machine.claude(failed).fail('billing_error', 400);
+  await events(2);
+  const cutOff = await machine.working();
+  machine.clock.advance(60_000);
+  await machine.reboot({ environment: { ...machine.env, ANTHROPIC_API_KEY: 'of another account' } });
+  for (const id of [finished, failed, cutOff]) await machine.waitFor(id, ({ live }) => !live);
+  machine.clock.advance(5_000);
+  expect((await events(3)).slice(2)).toMatchObject([{ id: cutOff, event: 'failed' }]);
+  expect((await machine.session(finished)).attention.about).toBe('finished');
 });
 
 test.for([

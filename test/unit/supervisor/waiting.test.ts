@@ -1,6 +1,9 @@
 // Usage limits, overloads and outages: who waits them out, and for how long.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { InterruptAndWithdraw } from '../../../src/protocol/direct';
+import { MoveSession } from '../../../src/protocol/moves';
 import { InterruptSession, ResumeSession, RetryTurn, StopSession } from '../../../src/protocol/sessions';
 import { until } from '../../../dev/until.mjs';
 import { test } from './support/machine';
@@ -29,6 +32,13 @@ async function inTurnAtLimit(machine) {
   machine.claude(id).retry('rate_limit', 429, { delayMs: 3 * HOUR, resetsAt });
   await machine.waitFor(id, waits);
   return { id, resetsAt };
+}
+
+async function inTurnInOutage(machine) {
+  const id = await machine.working();
+  machine.claude(id).retry('unknown', null);
+  await machine.waitFor(id, waits);
+  return { id };
 }
 
 const WAITS = Object.entries({ 'between turns': atLimit, 'in a turn': inTurnAtLimit });
@@ -204,14 +214,62 @@ test('a refused sign-in that the watchdog keeps repeating is ended as a failure'
   expect(await machine.waitFor(id, failed)).toMatchObject({ failure: 'signed_out', lastTurn: { outcome: 'failed' } });
 });
 
-test("a wait whose timer stood still during the machine's sleep is continued on waking", async ({ machine }) => {
-  const { id } = await inTurnAtLimit(machine);
-  machine.clock.time += 8 * HOUR;
-  machine.clock.advance(5_000);
-  await machine.waitFor(id, ({ lastTurn, turn }) => lastTurn && turn.outputAt === null);
-  machine.clock.advance(15 * MINUTE);
-  await continued(machine, id);
-  expect(heard(machine, id)).toEqual(['go', CONTINUATION]);
+test('a token that expires during an outage gets all its tries', async ({ machine }) => {
+  const id = await machine.working();
+  machine.claude(id).retry('overloaded', 529, { attempt: 9 });
+  for (const attempt of [10, 11, 12]) machine.claude(id).retry('authentication_failed', 401, { attempt });
+  expect(await machine.settled(id)).toMatchObject({ status: 'working', failure: null });
+  machine.claude(id).retry('authentication_failed', 401, { attempt: 13 });
+  await machine.waitFor(id, failed);
+});
+
+test.for([
+  ['a limit', inTurnAtLimit],
+  ['an outage', inTurnInOutage],
+])(
+  "a wait for %s whose timer stood still during the machine's sleep goes on at waking",
+  async ([, start], { machine }) => {
+    const { id } = await start(machine);
+    machine.clock.time += 30 * HOUR;
+    machine.clock.advance(5_000);
+    await continued(machine, id);
+    expect(heard(machine, id)).toEqual(['go', CONTINUATION]);
+    // The network is often not back yet.
+    machine.claude(id).fail('server_error', null);
+    expect((await machine.waitFor(id, waits)).waiting).toEqual({ for: 'network', until: machine.clock.now() + 5_000 });
+  },
+);
+
+test('an overload at the end of a long limit is waited out, in a turn and between turns', async ({ machine }) => {
+  const resetsAt = inHours(machine, 48);
+  const [between, within] = [(await atLimit(machine, resetsAt)).id, await machine.working()];
+  machine.claude(within).retry('rate_limit', 429, { delayMs: 2 * DAY, resetsAt });
+  await machine.waitFor(within, waits);
+  machine.clock.advance(2 * DAY);
+  await continued(machine, between);
+  machine.claude(between).fail('overloaded', 529);
+  machine.claude(within).retry('overloaded', 529, { attempt: 2 });
+  for (const id of [between, within])
+    expect(await machine.settled(id)).toMatchObject({ waiting: { for: 'overloaded' } });
+  expect((await machine.session(within)).lastTurn).toBeNull();
+});
+
+test('a turn whose transcript is gone is not continued in an empty conversation', async ({ machine }) => {
+  const { id } = await atLimit(machine);
+  rmSync(join(machine.claude(id).spec.label.configDir, 'projects'), { recursive: true });
+  await machine.reboot();
+  await machine.waitFor(id, ({ live }) => !live);
+  machine.clock.advance(3 * HOUR);
+  await machine.waitFor(id, failed);
+  await expect(machine.call(RetryTurn, { id })).rejects.toThrow('no transcript');
+  expect(machine.runs(id)).toHaveLength(1);
+});
+
+test('a move that interrupts calls off a wait between turns', async ({ machine }) => {
+  const { id } = await atLimit(machine);
+  await machine.call(MoveSession, { id, to: 'terminal', interrupt: true, trust: true });
+  const moved = await machine.waitFor(id, ({ kind }) => kind === 'terminal');
+  expect(moved.lastTurn.outcome).toBe('interrupted');
 });
 
 test('a wait that ended over three days ago is left to the user', async ({ machine }) => {

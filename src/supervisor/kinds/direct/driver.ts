@@ -4,10 +4,9 @@ import { MAX_JOURNAL_BYTES } from '../../../protocol/limits';
 import type { Home } from '../../../system/state/home';
 import { mayAllowBypass, STREAM_ARGS, STREAM_VARIABLES } from '../../claude/arguments';
 import { requestInput } from '../../claude/control';
-import { findPrompt } from '../../claude/prompt-argument';
 import { messageInput } from '../../claude/stream';
 import type { SessionRecord } from '../../store/record';
-import { conversationResource, planConversation } from '../conversation-plan';
+import { conversationResource, firstMessageOf, planConversation } from '../conversation-plan';
 import type { Driver, Launch, Plan } from '../driver';
 import { readEvidence } from './evidence';
 import { INITIALIZE_ID, OPENING_COST_ID } from './fold';
@@ -28,6 +27,8 @@ export const directDriver: Driver = {
   async plan(launch) {
     const { args, conversationIds, transcript, notice } = await planConversation(launch);
     const recovery = await recover(launch, transcript);
+    const recovers = recovery.inputs.length > 0 || recovery.unseenReply !== undefined;
+    const message = recovers ? undefined : await firstMessageOf(launch, transcript);
     const opening = [
       requestInput(INITIALIZE_ID, { subtype: 'initialize' }),
       // A resumed conversation brings a running total of its cost along, except after a kill.
@@ -35,7 +36,8 @@ export const directDriver: Driver = {
         ? [requestInput(OPENING_COST_ID, { subtype: 'get_usage', skip_behaviors: true })]
         : []),
       ...recovery.inputs,
-      ...(await firstMessage(launch, recovery)),
+      // `claude` ignores a prompt among its arguments when it reads stream-json.
+      ...(message ? [messageInput(randomUUID(), message)] : []),
     ];
     // Without this flag the mode cannot be switched to later. Belay checks each switch itself.
     const switchable = launch.settings.allowBypassPermissions && mayAllowBypass(launch.program.environment);
@@ -78,11 +80,4 @@ async function recover({ home, record }: Launch, transcript?: string): Promise<R
   const notice = together(inputs.length > 0 && RESUMED, forgottenNotice(state, evidence));
   const finishedUnseen = hasUnfinishedWork(state) && evidence.answered && inputs.length === 0;
   return { inputs, notice, unseenReply: finishedUnseen ? evidence.reply : undefined };
-}
-
-/** `claude` ignores a prompt among its arguments when it reads stream-json, so that one is sent as a message. */
-async function firstMessage({ message, record, program }: Launch, recovery: Recovery): Promise<Input[]> {
-  if (recovery.inputs.length > 0 || recovery.unseenReply !== undefined) return [];
-  const text = message ?? (record.runs.length === 0 ? await findPrompt(program, record.args) : undefined);
-  return text ? [messageInput(randomUUID(), text)] : [];
 }

@@ -4,7 +4,7 @@ import { endOf, oneLine } from '../../../common/text';
 import { MAX_TURN_TEXT_LENGTH } from '../../../protocol/limits';
 import type { FailureCause } from '../../../protocol/turn';
 import { causeOf } from '../../claude/failures';
-import type { EndedTurn } from '../turn';
+import { failingSince, nextRetry, type EndedTurn } from '../turn';
 import type { DirectState } from './state';
 
 /** The reasons that `claude` gives for a turn that ended well. Old versions give none. */
@@ -17,13 +17,13 @@ type LimitInfo = SDKRateLimitInfo & { unifiedWindows?: Record<string, Partial<SD
 export function foldRetry(state: DirectState, message: SDKAPIRetryMessage): DirectState {
   if (!state.turn) return state;
   const { attempt, error, error_status: status, retry_delay_ms: delayMs, usage_limit: limit } = message;
-  const retry = {
+  const retry = nextRetry(state.turn.retry, {
     cause: status === null ? 'network' : causeOf(error, status),
     attempt,
-    since: state.turn.retry?.since ?? state.at,
+    at: state.at,
     nextAt: state.at + delayMs,
     resetsAt: limit && limit.resets_at * 1000,
-  };
+  });
   return { ...state, turn: { ...state.turn, retry } };
 }
 
@@ -78,6 +78,6 @@ function ending({ turn, seq, at }: DirectState, outcome: EndedTurn['outcome'], t
 
 function failing(state: DirectState, cause: FailureCause, error: string): EndedTurn {
   const resetsAt = (cause === 'usage_limit' && state.limitResetsAt) || undefined;
-  const failure = { cause, since: state.turn?.retry?.since ?? state.at, resetsAt };
+  const failure = { cause, since: failingSince(state.turn?.retry, { at: state.at, resetsAt }), resetsAt };
   return { ...ending(state, 'failed', oneLine(error, MAX_TURN_TEXT_LENGTH)), failure };
 }

@@ -2,7 +2,7 @@ import { MIB } from '../../../protocol/limits';
 import { option } from '../../claude/arguments';
 import { checkTrust } from '../../claude/consent';
 import { statusHooks, takeSettings } from '../../claude/hooks';
-import { conversationResource, planConversation } from '../conversation-plan';
+import { conversationResource, firstMessageOf, planConversation } from '../conversation-plan';
 import type { Driver, Launch, Plan } from '../driver';
 import { writeRunFile } from '../run-file';
 import { checkPtySupport } from './support';
@@ -30,20 +30,22 @@ export const terminalDriver: Driver = {
 };
 
 export async function planTerminal(launch: Launch): Promise<Plan> {
-  const { home, record, address, message } = launch;
+  const { home, record, address, continuation } = launch;
   await checkPtySupport();
   const { conversationIds, notice, ...conversation } = await planConversation(launch);
+  const prompted = Boolean(await firstMessageOf(launch, conversation.transcript));
   const { args, settings } = takeSettings(conversation.args, record.cwd, statusHooks(home, address));
   // The agent view, one arrow key away, would move the conversation to Claude Code's own background service.
   const own = { disableAgentView: true, ...(!launch.settings.waitOutFailures && { autoContinueAtUsageLimit: false }) };
   const file = writeRunFile(launch, 'settings.json', JSON.stringify({ ...settings, ...own }));
   return {
     // A file, since the user's own settings can hold what other users must not read in a process list.
-    args: [...option('--settings', file), ...(message ? [message] : []), ...args],
+    args: [...option('--settings', file), ...(continuation ? [continuation] : []), ...args],
     variables: TERMINAL_VARIABLES,
     io: { is: 'pty', size: record.size ?? DEFAULT_SIZE },
     journalBytes: JOURNAL_BYTES,
     conversationIds,
     notice,
+    prompted,
   };
 }

@@ -16,6 +16,8 @@ import { TerminalTurns } from './turns';
 const ESCAPE = '\x1b';
 /** The transcript lags the end of a turn by about a tenth of this. */
 const TRANSCRIPT_LAG_MS = 1_000;
+/** A prompt among the arguments is submitted soon after the start, unless it is a command such as `/model`. */
+const PROMPT_LAG_MS = 10_000;
 
 /** Follows a `claude` in a PTY through its hooks and its status file. */
 export class TerminalWatcher implements Watcher {
@@ -39,6 +41,7 @@ export class TerminalWatcher implements Watcher {
     // With an outdated status, a Stop hook would look like the end of a turn that the user's own hooks keep going.
     if (this.state.latest?.pid) this.readStatus(this.state.latest.pid);
     const { conversation, clock } = this.host;
+    if (this.state.latest !== before && this.awaitsPrompt()) clock.after(PROMPT_LAG_MS, () => this.host.notify());
     const turnEnded = this.state.latest !== before && this.state.latest?.event.startsWith('Stop');
     if (turnEnded && conversation.watched) clock.after(TRANSCRIPT_LAG_MS, () => conversation.reset());
   }
@@ -106,7 +109,13 @@ export class TerminalWatcher implements Watcher {
   private status(): LiveStatus {
     const status = statusFrom(this.state, this.presence, this.prompts);
     if (status !== 'idle') return status;
-    return this.turns.turn ? 'working' : this.turns.known ? 'idle' : 'starting';
+    return this.turns.turn ? 'working' : this.turns.known && !this.awaitsPrompt() ? 'idle' : 'starting';
+  }
+
+  private awaitsPrompt(): boolean {
+    const { promptedAt, latest } = this.state;
+    const { runRecord, clock } = this.host;
+    return runRecord.prompted === true && promptedAt === 0 && clock.now() < (latest?.at ?? 0) + PROMPT_LAG_MS;
   }
 
   private updateTurns(): void {
