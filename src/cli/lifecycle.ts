@@ -3,6 +3,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { resolve } from 'node:path';
 import { started } from '../client/waiting';
 import { formatEvents } from '../common/events';
+import { progressOf } from '../common/progress';
 import { codePointLabel, oneLine, revealInvisible } from '../common/text';
 import { subjectOf } from '../common/tools';
 import {
@@ -132,7 +133,8 @@ function notesOn(session: SessionView, now: number): string[] {
   const { waiting, error } = session;
   const failure = describeFailure(session);
   const notes = [waiting && describeWait(waiting, now), describeSilence(session, now), failure && `Failed: ${failure}`];
-  return [...notes, failure ? null : error].flatMap((note) => note || []);
+  const interrupted = progressOf(session) === 'interrupted' && session.live && 'Its last turn was interrupted.';
+  return [...notes, interrupted, failure ? null : error].flatMap((note) => note || []);
 }
 
 function formatPrompt({ id, tool, input, alsoEditedBy }: Prompt): string {

@@ -56,7 +56,9 @@ export function addTalkCommands(program: Command): void {
 
 /** Prints the id of each session that goes on. */
 async function retryAll(): Promise<void> {
-  for (const { id } of (await listSessions()).filter(({ failure }) => failure)) {
+  const failed = (await listSessions()).filter(({ failure }) => failure);
+  if (failed.length === 0) warn('No session has a failed turn.');
+  for (const { id } of failed) {
     try {
       await client.deliver(RetryTurn, { id });
       print(`${id}\n`);

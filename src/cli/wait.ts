@@ -5,7 +5,7 @@ import { untilSettled, type Observed } from '../client/settling';
 import { findSessionIn } from '../common/find-session';
 import { summaryOf } from '../common/prompt-summary';
 import { maskSecrets } from '../common/redact';
-import { describeFailure } from '../common/turn-words';
+import { describeFailure, describeWait } from '../common/turn-words';
 import { WatchConversation } from '../protocol/conversation';
 import { SendMessage } from '../protocol/direct';
 import { BelayError } from '../protocol/errors';
@@ -28,6 +28,7 @@ export function addWaitCommands(program: Command, claudeArgs: string[]): void {
     .description('start a Direct Session, send it a prompt, wait, and print the last reply')
     .usage('[options] <prompt> [-- claude args]')
     .argument('<prompt>', 'the message, or - to read it from stdin')
+    .showHelpAfterError('A prompt that starts with a dash goes on stdin, with - in its place. Add --help for more.')
     .option('--dir <dir>', 'the folder to work in', '.');
   withWaitOptions(withNewOptions(run, ['direct'])).action(
     async (prompt: string, { dir, timeout, json, ...options }: NewOptions & WaitOptions & { dir: string }) => {
@@ -79,8 +80,8 @@ function report(all: Observed[]): Observed[] {
 }
 
 function explain({ is, session }: Observed): string {
-  const { prompts, cwd, lastTurn, error } = session;
-  if (is === 'working') return 'is still working.';
+  const { prompts, cwd, lastTurn, error, waiting } = session;
+  if (is === 'working') return waiting ? `is waiting: ${describeWait(waiting, Date.now())}.` : 'is still working.';
   if (is === 'needs_user') return `needs you: ${prompts[0] ? summaryOf(prompts[0], cwd) : 'look at its terminal.'}`;
   if (is === 'interrupted') return 'was interrupted, or stopped with work left.';
   return `has failed. ${describeFailure(session) ?? error ?? lastTurn?.text ?? ''}`;

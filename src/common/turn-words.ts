@@ -25,12 +25,16 @@ const LIMIT_NAMES: Partial<Record<string, string>> = { five_hour: '5-hour limit'
 
 /** The cause, the error and the next step. */
 export function describeFailure(
-  { failure, lastTurn }: SessionView,
+  { failure, lastTurn, turn }: SessionView,
   errorLength = MAX_TURN_TEXT_LENGTH,
 ): string | undefined {
   if (!failure) return undefined;
   const { label, next } = FAILURES[failure];
   const error = oneLine(lastTurn?.text ?? '', errorLength).replace(/[^.!?…]$/, '$&.');
+  // The error of `claude` gives the reset in its own time zone.
+  const [resetsAt, now] = [turn?.resetsAt, Date.now()];
+  if (resetsAt && resetsAt <= now) return `${label}. It has reset since, so Retry goes on.`;
+  if (resetsAt) return `${label}. It resets ${formatTime(resetsAt, now)}. Retry then.`;
   return [error.startsWith(label) ? '' : `${label}.`, error, next].filter(Boolean).join(' ');
 }
 

@@ -34,6 +34,8 @@ export interface TurnFacts {
   startedAt: number;
   /** Known once it has ended, and only for a Direct Session. */
   costUsd: number | null;
+  /** Of the usage limit that has ended it. */
+  resetsAt: number | null;
   /** While it is under way: the tool that is running, or else Claude's last words. */
   doing: string | null;
   /** While it is under way: when it last had output, rounded up to the minute. */

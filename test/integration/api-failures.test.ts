@@ -7,7 +7,7 @@ import { reboot } from '../support/crashes';
 import { test } from '../support/fixtures';
 import { view } from '../support/screen';
 import { SUBSCRIBER } from '../../dev/sandbox.mjs';
-import { bash, hangUp, httpError, limitHeaders, overloaded, say, usageLimit } from '../../dev/scripted-model.mjs';
+import { bash, hangUp, httpError, limitHeaders, overloaded, say, tool, usageLimit } from '../../dev/scripted-model.mjs';
 
 const HOUR = 3_600_000;
 const ALLOWED = '--allowedTools=Bash';
@@ -70,6 +70,38 @@ test('with the watchdog off, Belay waits out the limit that has ended a turn', a
   await clock.skip(HOUR + 1_000);
   await box.waitFor(id, done);
   expect([box.heard(), box.read('ran.txt')]).toEqual([['go', expect.stringContaining('Continue')], 'once\n']);
+});
+
+test("a subagent's wait shows, and its work is not done when a crash or an Interrupt ends it", async ({
+  box,
+  clock,
+}) => {
+  Object.assign(box.env, SUBSCRIBER);
+  const resetsAt = inAnHour();
+  const delegate = (run_in_background) =>
+    tool('Agent', { description: 'Job', prompt: 'job', subagent_type: 'general-purpose', run_in_background });
+  box.model.script('beside', delegate(true), say('Launched.'));
+  box.model.script('within', delegate(false));
+  box.model.script('job', usageLimit(resetsAt));
+  const waiting = { for: 'usage_limit', until: resetsAt };
+  const id = await box.create();
+  for (const message of ['within', 'beside']) {
+    await box.send(id, message);
+    await box.waitFor(
+      id,
+      (session) => session.waiting && (message === 'within' || session.lastTurn.outcome === 'done'),
+    );
+    expect((await box.session(id)).waiting, message).toEqual(waiting);
+    await box.call(InterruptSession, { id });
+    expect((await box.waitFor(id, 'idle')).lastTurn.outcome, message).toBe('interrupted');
+  }
+
+  await box.send(id, 'beside');
+  const { pid } = await box.waitFor(id, (session) => session.waiting && session.lastTurn.outcome === 'done');
+  process.kill(pid, 'SIGKILL');
+  expect(await box.waitFor(id, ({ live }) => !live)).toMatchObject({ status: 'working', waiting, attention: null });
+  await clock.skip(HOUR + 1_000);
+  expect((await box.waitFor(id, done)).lastTurn.text).toContain('was cut off');
 });
 
 test('each way for a turn to end has its outcome', async ({ box }) => {

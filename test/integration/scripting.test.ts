@@ -28,7 +28,7 @@ test('the exit code tells what became of the work, and of several sessions the h
   const run = (name, ...options) => box.run(['run', name, '--name', name, ...options]);
   expect(await Promise.all([run('ask'), run('fail'), run('slow', '--timeout', '0')])).toMatchObject([
     { code: 3, stdout: '', stderr: expect.stringContaining('needs you: $ touch made.txt') },
-    { code: 4, stdout: '', stderr: expect.stringContaining('No such thing') },
+    { code: 4, stdout: '', stderr: expect.stringMatching(/Request refused.*No such thing/) },
     { code: 124, stdout: '', stderr: expect.stringContaining('still working') },
   ]);
   const codeOf = async (...args) => (await box.run(['wait', ...args])).code;

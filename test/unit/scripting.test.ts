@@ -34,6 +34,7 @@ const HELP = `Options:
 
 test.for([
   [['Fix it'], 'Fix it'],
+  [['Fix', 'it', '--model', 'haiku'], 'Fix it'],
   [['--verbose', 'Fix it'], 'Fix it'],
   [['--model', 'haiku', 'Fix it'], 'Fix it'],
   [['--model=haiku', 'Fix it'], 'Fix it'],

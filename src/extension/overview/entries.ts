@@ -6,7 +6,7 @@ import { formatCost } from '../../common/text';
 import { describeFailure, describeSilence, describeWait, formatDuration, formatTime } from '../../common/turn-words';
 import type { SessionView } from '../../protocol/session';
 
-export const GROUPS = ['Needs you', 'Failed', 'Waiting', 'Finished', 'Still working'] as const;
+export const GROUPS = ['Asking', 'Failed', 'Waiting', 'Finished', 'Still working'] as const;
 
 export interface Entry {
   group: (typeof GROUPS)[number];
@@ -27,7 +27,7 @@ function groupAndWordsOf(session: SessionView, now: number): [Entry['group'], st
   const { status, prompts, cwd, failure, waiting, attention, lastTurn, turn, error } = session;
   if (failure) return ['Failed', describeFailure(session)];
   if (status === 'needs_input')
-    return ['Needs you', prompts.map((prompt) => summaryOf(prompt, cwd)).join('\n') || 'Its terminal has a question.'];
+    return ['Asking', prompts.map((prompt) => summaryOf(prompt, cwd)).join('\n') || 'Its terminal has a question.'];
   if (waiting) return ['Waiting', [describeWait(waiting, now), turn?.doing].filter(Boolean).join('\n')];
   if (status === 'working')
     return ['Still working', [describeSilence(session, now), turn?.doing].filter(Boolean).join('\n')];

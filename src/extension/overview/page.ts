@@ -17,7 +17,7 @@ export const STYLE = `
   p { margin: 0; }
   article { margin-bottom: 8px; padding: 8px 12px; border: 1px solid var(--vscode-panel-border); border-radius: 4px;
     border-left: 3px solid var(--vscode-charts-blue); }
-  article.needs-you, article.waiting { border-left-color: var(--vscode-charts-yellow); }
+  article.asking, article.waiting { border-left-color: var(--vscode-charts-yellow); }
   article.failed { border-left-color: var(--vscode-errorForeground); }
   article.finished { border-left-color: var(--vscode-charts-green); }
   .facts { color: var(--vscode-descriptionForeground); }

@@ -60,11 +60,11 @@ export function describeSession(session: SessionView, now: number, project = ses
     .join(' · ');
 }
 
-/** What it asks, is doing, or last said. Of a reply whose start is not known, its last paragraph. */
+/** What it asks, is doing, or last said. Of a reply, what follows its heading or, if its start is not known, its last paragraph. */
 export function wordsOf({ status, turn, lastTurn, prompts, cwd }: SessionView): string {
   if (prompts[0]) return summaryOf(prompts[0], cwd);
   if (status === 'working' || status === 'needs_input') return turn?.doing ?? '';
-  const text = lastTurn?.text ?? '';
+  const text = (lastTurn?.text ?? '').replace(/^#+ .*\n+/, '');
   return text.startsWith('…') ? (text.split(/\n\s*\n/).at(-1) ?? '') : text;
 }
 

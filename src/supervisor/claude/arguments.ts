@@ -22,8 +22,9 @@ const RESERVED: [RegExp, string][] = [
   [/^(-w|--worktree)$/, "use Belay's own --worktree"],
   [/^(--remote-control|--rc)$/, 'choose the kind "interactive"'],
   [/^(--permission-mode|--dangerously-skip-permissions)$/, "use Belay's own choice of permission mode"],
+  [/^--$/, 'put the prompt before the flags'],
   [
-    /^(--|-p|--print|--(in|out)put-format|--permission-prompt-tool|--no-session-persistence|--bg|--background|--tmux)$/,
+    /^(-p|--print|--(in|out)put-format|--permission-prompt-tool|--no-session-persistence|--bg|--background|--tmux)$/,
     'leave it out',
   ],
 ];

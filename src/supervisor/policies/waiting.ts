@@ -16,8 +16,8 @@ const MAX_LIMIT_MS = 8 * 24 * HOUR_MS;
 export const CONTINUE_SPACING_MS = 2_000;
 /** If a continued turn has not begun by then, it will not. */
 const BEGIN_WITHIN_MS = 30_000;
-/** A timer of `claude` stands still while the machine sleeps, so it can miss a reset by hours. */
-const OVERDUE_MS = 5 * MINUTE_MS;
+/** A timer of `claude` stands still while the machine sleeps, so it can miss a reset by hours. A request may take 10 minutes. */
+const OVERDUE_MS = 15 * MINUTE_MS;
 /** The watchdog would repeat a refused sign-in for hours. Renewing a token takes `claude` two attempts. */
 const SIGN_IN_ATTEMPTS = 3;
 /** As many as `claude` makes without its watchdog. */

@@ -36,6 +36,8 @@ export async function retry(session: Session, requester: Requester, peers: Peers
   await session.known();
   await session.exclusively(async (transaction) => {
     const failure = failureOf(session);
+    if (!failure && session.activity?.turn?.retry)
+      throw new BelayError(`Session ${session.id} is waiting, and goes on by itself. Run "belay ls" to see when.`);
     if (!failure)
       throw new BelayError(`The last turn of session ${session.id} did not fail. Send it a message instead.`);
     if (isBusy(session) || failure.state === 'continued') return;

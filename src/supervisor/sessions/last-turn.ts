@@ -1,7 +1,7 @@
 // Keeps a session's last turn in its record, where it outlives the process. Only these functions change it.
 import { endOf } from '../../common/text';
 import { MAX_TURN_TEXT_LENGTH } from '../../protocol/limits';
-import { isWaitCause } from '../../protocol/turn';
+import { isWaitCause, type FailureCause } from '../../protocol/turn';
 import type { Verdict } from '../kinds/driver';
 import { failingSince, type EndedTurn, type OpenTurn } from '../kinds/turn';
 import { failureOf } from '../policies/waiting';
@@ -35,13 +35,17 @@ export function withTurn(record: SessionRecord, turn: EndedTurn): Edits {
 }
 
 /** For a turn that ends because Belay says so or its process is gone, and not by the word of `claude`. */
-export function withUnfinishedTurn(record: SessionRecord, turn: OpenTurn, now: number, text: string): Edits {
+export function withUnfinishedTurn(
+  record: SessionRecord,
+  turn: OpenTurn,
+  now: number,
+  text: string,
+  cause: FailureCause = 'cut_off',
+): Edits {
   const { order, startedAt, progressed, retry } = turn;
   // A wait goes on from where it was, however long the machine has been asleep or off.
   const at = retry && isWaitCause(retry.cause) ? Math.min(now, retry.nextAt, retry.resetsAt ?? now) : now;
-  const failure = retry
-    ? { cause: retry.cause, since: retry.since, resetsAt: retry.resetsAt }
-    : { cause: 'cut_off' as const, since: at };
+  const failure = retry ? { cause: retry.cause, since: retry.since, resetsAt: retry.resetsAt } : { cause, since: at };
   return withTurn(record, { order, startedAt, progressed, outcome: 'failed', at, text, failure });
 }
 
@@ -52,7 +56,8 @@ export function withCutOffTurn(record: SessionRecord, turn: OpenTurn, { status, 
     const text = status === 'exited' ? 'The session was stopped with work left.' : '';
     return withTurn(record, { order, startedAt, progressed, outcome: 'interrupted', at: now, text });
   }
-  const { lastTurn } = withUnfinishedTurn(record, turn, now, error ?? 'The turn was cut off.');
+  const cause = status === 'error' ? 'other' : 'cut_off';
+  const { lastTurn } = withUnfinishedTurn(record, turn, now, error ?? 'The turn was cut off.', cause);
   const last = record.lastTurn;
   const before = last?.cutOff ? last.cutOff.before : last && { outcome: last.outcome, at: last.at, text: last.text };
   return lastTurn ? { lastTurn: { ...lastTurn, cutOff: { before } } } : {};

@@ -33,11 +33,12 @@ export function withTurns(view: SessionView, facts: Facts, now: number): Session
         : {
             startedAt,
             costUsd: (!open && last?.costUsd) || null,
+            resetsAt: failure?.resetsAt ?? null,
             doing: open?.doing ? mask(open.doing) : null,
             outputAt: open ? Math.ceil(open.outputAt / OUTPUT_STEP_MS) * OUTPUT_STEP_MS : null,
           },
     waiting,
-    failure: failure?.state === 'standing' && !isBusy(facts) ? failure.cause : null,
+    failure: failure && failure.state !== 'dismissed' && !goesOn && !isBusy(facts) ? failure.cause : null,
     planLimits: [...(activity?.planLimits?.length ? activity.planLimits : (record.planLimits ?? []))],
   };
 }

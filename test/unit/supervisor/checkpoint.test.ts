@@ -38,7 +38,7 @@ test('a turn that is open in a checkpoint of version 4 gets its start and its ou
   machine.clock.advance(3_000);
   machine.killSupervisor();
   const folder = machine.claude(id).spec.runFolder;
-  const added = /^(lastTurn|outputAt|planLimits|limitResetsAt|startedAt|progressed|words)$/;
+  const added = /^(lastTurn|outputAt|planLimits|limitResetsAt|hasSubagents|startedAt|progressed|words)$/;
   const { state } = JSON.parse(readFileSync(checkpointPath(folder), 'utf8'), (key, value) =>
     added.test(key) ? undefined : value,
   );

@@ -61,9 +61,9 @@ function setStatus(machine, { spec, agent, conversationId }, status) {
   writeFileSync(join(folder, `${agent.pid}.json`), JSON.stringify(presence));
 }
 
-function reply(claude, text) {
+function reply(claude, text, more = {}) {
   claude.record({ type: 'assistant', message: { stop_reason: 'end_turn', content: [{ type: 'text', text }] } });
-  claude.hook('Stop', { reply: text });
+  claude.hook('Stop', { reply: text, ...more });
 }
 
 /** Lets Belay look at the terminal, once a second, until the check holds. */
@@ -207,3 +207,12 @@ test.for([InterruptSession, StopSession])(
     expect(seen).not.toContain('done');
   },
 );
+
+test('a crash that ends a subagent cuts its turn off, though Claude has replied', async ({ machine }) => {
+  const { id, claude } = await inTurn(machine);
+  setStatus(machine, claude, 'busy');
+  reply(claude, 'Launched.', { background: { tasks: [{ description: 'Job', isShell: false }] } });
+  await machine.waitFor(id, ({ backgroundTasks }) => backgroundTasks.length > 0);
+  claude.endAgent();
+  expect((await machine.waitFor(id, ({ failure }) => failure)).failure).toBe('cut_off');
+});

@@ -1,5 +1,10 @@
 // The part of the fold that follows failing requests, and says how each turn ended.
-import type { SDKAPIRetryMessage, SDKRateLimitInfo, SDKResultMessage } from '@anthropic-ai/claude-agent-sdk';
+import type {
+  SDKAPIRetryMessage,
+  SDKRateLimitInfo,
+  SDKResultMessage,
+  SDKToolProgressMessage,
+} from '@anthropic-ai/claude-agent-sdk';
 import { endOf, oneLine } from '../../../common/text';
 import { MAX_TURN_TEXT_LENGTH } from '../../../protocol/limits';
 import type { FailureCause } from '../../../protocol/turn';
@@ -14,7 +19,10 @@ const END_MISSING = "The end of this turn is missing from Belay's journal, so it
 /** `unifiedWindows` is not in the SDK's types. */
 type LimitInfo = SDKRateLimitInfo & { unifiedWindows?: Record<string, Partial<SDKRateLimitInfo>> };
 
-export function foldRetry(state: DirectState, message: SDKAPIRetryMessage): DirectState {
+type RetryMessage = Pick<SDKAPIRetryMessage, 'attempt' | 'error_status' | 'retry_delay_ms'> &
+  Partial<SDKAPIRetryMessage>;
+
+export function foldRetry(state: DirectState, message: RetryMessage): DirectState {
   if (!state.turn) return state;
   const { attempt, error, error_status: status, retry_delay_ms: delayMs, usage_limit: limit } = message;
   const retry = nextRetry(state.turn.retry, {
@@ -22,9 +30,14 @@ export function foldRetry(state: DirectState, message: SDKAPIRetryMessage): Dire
     attempt,
     at: state.at,
     nextAt: state.at + delayMs,
-    resetsAt: limit && limit.resets_at * 1000,
+    resetsAt: limit ? limit.resets_at * 1000 : (status === 429 && state.limitResetsAt) || undefined,
   });
   return { ...state, turn: { ...state.turn, retry } };
+}
+
+/** A subagent that its turn waits for reports its retries as progress. */
+export function foldSubagentRetry(state: DirectState, { subagent_retry: retry }: SDKToolProgressMessage): DirectState {
+  return retry ? foldRetry(state, retry) : state;
 }
 
 export function foldLimits(state: DirectState, info: LimitInfo): DirectState {

@@ -34,6 +34,11 @@ export function endTurn(state: DirectState): DirectState {
   return { ...state, turn: null, reply: null, compacting: false, messages, done };
 }
 
+/** Subagents that outlast their turn count as the next one, so their waits show and a crash is known to cut work off. */
+export function beginDelegatedTurn(state: DirectState, { startedAt, retry }: Turn): DirectState {
+  return withTurn(beginTurn(state), (turn) => ({ ...turn, startedAt, retry, worked: true, delegated: true }));
+}
+
 /** `claude` applies an Interrupt that comes just before a turn to that turn. */
 export function interrupt(state: DirectState): DirectState {
   if (state.turn) return withTurn(state, (turn) => ({ ...turn, interrupted: true }));

@@ -1,4 +1,4 @@
-import type { SDKControlRequest, SDKControlResponse } from '@anthropic-ai/claude-agent-sdk';
+import type { SDKControlRequest, SDKControlResponse, SDKResultMessage } from '@anthropic-ai/claude-agent-sdk';
 import { nameFrom } from '../../../common/text';
 import type { Frame } from '../../../protocol/frames';
 import type { PermissionUpdate } from '../../../protocol/session';
@@ -6,13 +6,23 @@ import { modelChosenIn } from '../../claude/commands';
 import type { ControlResponses } from '../../claude/control';
 import { textAndImages } from '../../claude/items';
 import type { StreamMessage } from '../../claude/stream';
-import { foldLimits, foldMissingResult, foldResult, foldRetry } from './fold-outcome';
-import { beginTurn, endTurn, foldReply, foldResults, foldStream, interrupt, stageTool } from './fold-turn';
+import { foldLimits, foldMissingResult, foldResult, foldRetry, foldSubagentRetry } from './fold-outcome';
+import {
+  beginDelegatedTurn,
+  beginTurn,
+  endTurn,
+  foldReply,
+  foldResults,
+  foldStream,
+  interrupt,
+  stageTool,
+} from './fold-turn';
 import type { DirectState } from './state';
 
 /** A sender repeats a message within moments, so only the newest ids are worth keeping. */
 export const MAX_MESSAGE_IDS = 200;
 const STDERR_TAIL_LENGTH = 2_000;
+const AGENT_TASKS = ['local_agent', 'local_workflow'];
 
 /** The ids of Belay's own requests say what their responses are. */
 export const INITIALIZE_ID = 'initialize';
@@ -69,7 +79,9 @@ function foldOutput(before: DirectState, message: StreamMessage): DirectState {
     case 'assistant':
       return foldReply({ ...state, model: modelChosenIn(message) ?? state.model }, message);
     case 'result':
-      return endTurn((message.user_message_uuids ?? []).reduce(drop, foldResult(state, message)));
+      return foldEnd(state, message);
+    case 'tool_progress':
+      return foldSubagentRetry(state, message);
     case 'rate_limit_event':
       return foldLimits(state, message.rate_limit_info);
     case 'conversation_reset':
@@ -87,8 +99,16 @@ function foldOutput(before: DirectState, message: StreamMessage): DirectState {
   }
 }
 
-function start(state: DirectState, id: string): DirectState {
-  if (!state.messages.some((message) => message.id === id && !message.started)) return state;
+function foldEnd(before: DirectState, result: SDKResultMessage): DirectState {
+  const state = endTurn((result.user_message_uuids ?? []).reduce(drop, foldResult(before, result)));
+  const goesOn = state.hasSubagents && state.lastTurn?.outcome === 'done';
+  return goesOn && before.turn ? beginDelegatedTurn(state, before.turn) : state;
+}
+
+function start(before: DirectState, id: string): DirectState {
+  if (!before.messages.some((message) => message.id === id && !message.started)) return before;
+  // No result marks the end of subagents that were interrupted.
+  const state = before.turn?.delegated && before.turn.interrupted ? endTurn(foldMissingResult(before)) : before;
   return { ...beginTurn(state), messages: state.messages.map((m) => (m.id === id ? { ...m, started: true } : m)) };
 }
 
@@ -111,7 +131,12 @@ function foldSystem(state: DirectState, message: Extract<StreamMessage, { type: 
       return withMode({ ...state, compacting: message.status === 'compacting' }, message.permissionMode);
     case 'background_tasks_changed': {
       const tasks = message.tasks.filter(({ ambient }) => !ambient);
-      return { ...state, backgroundTasks: tasks.map(({ task_id, description }) => ({ id: task_id, description })) };
+      const backgroundTasks = tasks.map(({ task_id, description }) => ({ id: task_id, description }));
+      return {
+        ...state,
+        backgroundTasks,
+        hasSubagents: tasks.some(({ task_type }) => AGENT_TASKS.includes(task_type)),
+      };
     }
     default:
       return state;

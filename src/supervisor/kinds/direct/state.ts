@@ -38,6 +38,8 @@ export interface Turn {
   error?: SDKAssistantMessageError;
   retry?: Retry;
   interrupted: boolean;
+  /** It began as the work of subagents that the turn before left running. */
+  delegated?: boolean;
   /** The message that was next, when an Interrupt came before the turn had begun. */
   imminentId?: string;
   tools: ToolCall[];
@@ -92,6 +94,8 @@ export interface DirectState {
   stderr: { itemId: string; seq: number; tail: string };
 
   backgroundTasks: Details['backgroundTasks'];
+  /** Whether one of those is a subagent, whose end `claude` waits for and acts on. */
+  hasSubagents: boolean;
   /** The model that the next request goes to, as `claude` last named it. */
   model: string | null;
   /** What `claude` calls each of its models, by alias and by id. */
@@ -133,6 +137,7 @@ export function initialState(runId: string): DirectState {
     gap: null,
     stderr: { itemId: '', seq: -1, tail: '' },
     backgroundTasks: [],
+    hasSubagents: false,
     model: null,
     modelNames: [],
     modes: null,

@@ -77,7 +77,8 @@ export class TerminalTurns {
   async conclude(): Promise<void> {
     this.cancelLook?.();
     const last = this.open && (await this.readOwnLastMessage());
-    if (this.isAtRest() || last?.outcome === 'done') this.endWith(last);
+    const hadSubagents = this.stop?.background?.tasks.some(({ isShell }) => !isShell);
+    if (this.isAtRest() || (last?.outcome === 'done' && !hadSubagents)) this.endWith(last);
     const saved = this.savedRetry();
     if (this.open && saved && saved.at >= (last?.at ?? 0)) this.open = { ...this.open, retry: saved };
     this.observed = undefined;
