@@ -12,22 +12,24 @@ export async function measure(workshop) {
   const service = await backgroundClaude(workshop);
   machine.model.script('Hello', say('Hi.'));
 
-  const { belay, bare, background } = await interleave(11, {
+  const contenders = (count) => ({
     async belay() {
-      let id;
-      const ms = await time(async () => {
-        id = await machine.create();
-        await Promise.all([machine.send(id, 'Hello'), machine.view(id).then((viewer) => viewer.replied('Hi.'))]);
-      });
-      await machine.forget(id);
+      let ids;
+      const ms = await time(async () => (ids = await atOnce(count, () => startSession(machine))));
+      for (const id of ids) await machine.forget(id);
       return ms;
     },
     async bare() {
-      let claude;
-      const ms = await time(() => (claude = new BareClaude(machine)).ask('Hello', 'Hi.'));
-      await claude.end();
+      let claudes;
+      const ms = await time(async () => (claudes = await atOnce(count, () => startBare(machine))));
+      for (const claude of claudes) await claude.end();
       return ms;
     },
+  });
+
+  const ten = await interleave(5, contenders(10));
+  const { belay, bare, background } = await interleave(11, {
+    ...contenders(1),
     async background() {
       const { id, ms } = await service.launch();
       await service.stop(id);
@@ -39,5 +41,27 @@ export async function measure(workshop) {
   return [
     { ...row, baseline: ['bare `claude`', bare], maxRatio: 1.5 },
     { ...row, baseline: ['`claude --bg`', background] },
+    {
+      name: 'Ten launches at once',
+      unit: 'ms',
+      value: ten.belay,
+      baseline: ['bare `claude`', ten.bare],
+    },
   ];
+}
+
+function atOnce(count, start) {
+  return Promise.all(Array.from({ length: count }, start));
+}
+
+async function startSession(machine) {
+  const id = await machine.create();
+  await Promise.all([machine.send(id, 'Hello'), machine.view(id).then((viewer) => viewer.replied('Hi.'))]);
+  return id;
+}
+
+async function startBare(machine) {
+  const claude = new BareClaude(machine);
+  await claude.ask('Hello', 'Hi.');
+  return claude;
 }

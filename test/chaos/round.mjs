@@ -10,7 +10,7 @@ import { Faults } from './faults.mjs';
 import { Machine } from './machine.mjs';
 import { playModel } from './model.mjs';
 import { Random } from './random.mjs';
-import { User } from './user.mjs';
+import { User, WAITED_OUT } from './user.mjs';
 
 /** Counted from `belay events`, to show what the run got to. No rule relies on them. */
 const EVENTS = { 'fell asleep': 'Fell asleep', moves: 'Moved from', 'continued after a wait': 'Continued the turn' };
@@ -79,7 +79,7 @@ async function observe(machine, sessions, user, faults) {
   const atRest = () =>
     patiently(
       () => machine.json('ls'),
-      (all) => all.every(isAtRest),
+      (all) => all.every((view) => isAtRest(view) || WAITED_OUT.includes(view.failure)),
     );
   const views = await atRest();
   await faults.overloadDuring(() => user.giveLastTasks());

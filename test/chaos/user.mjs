@@ -6,7 +6,7 @@ import { approveInDialog, typeMessage } from './terminal.mjs';
 
 const TASK_KINDS = ['talk', 'talk', 'free', 'free', 'allow', 'allow', 'deny'];
 /** What the user leaves to Belay. Any other failure they retry. */
-const WAITED_OUT = ['usage_limit', 'overloaded', 'network'];
+export const WAITED_OUT = ['usage_limit', 'overloaded', 'network'];
 const ENDED = ['crashed', 'exited', 'error', 'orphan'];
 const LAST_TASK_TRIES = 5;
 const LOOK_EVERY_MS = 300;

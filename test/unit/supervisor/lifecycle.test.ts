@@ -5,6 +5,7 @@ import { MarkSeen } from '../../../src/protocol/attention';
 import { BelayError } from '../../../src/protocol/errors';
 import * as requests from '../../../src/protocol/sessions';
 import { DRIVERS } from '../../../src/supervisor/kinds';
+import { until } from '../../../dev/until.mjs';
 import { test } from './support/machine';
 
 const { CreateSession, ForgetSession, KillSession, RenameSession, RestartSession, ResumeSession, StopSession } =
@@ -43,6 +44,12 @@ test('requests that come at once start one run at a time', async ({ machine }) =
   duringLaunch(() => alive.push(machine.runs(id).filter(({ agent }) => agent.alive).length));
   await Promise.all([ResumeSession, ResumeSession, RestartSession].map((request) => machine.call(request, { id })));
   expect(alive).toEqual([0, 0]);
+});
+
+test('ten sessions that start at once do not wait for one another', async ({ machine }) => {
+  let launching = 0;
+  duringLaunch(() => (launching++, until(() => launching === 10)));
+  expect(new Set(await Promise.all(Array.from({ length: 10 }, () => machine.create()))).size).toBe(10);
 });
 
 test('a second session on a conversation is refused, and leaves no record', async ({ machine }) => {

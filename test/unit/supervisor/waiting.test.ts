@@ -8,7 +8,7 @@ import { InterruptSession, ResumeSession, RetryTurn, StopSession } from '../../.
 import { until } from '../../../dev/until.mjs';
 import { test } from './support/machine';
 
-const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
+const [HOUR, DAY] = [3_600_000, 86_400_000];
 const CONTINUATION = expect.stringContaining('Continue');
 const waits = ({ waiting }) => waiting;
 const failed = ({ failure }) => failure;
