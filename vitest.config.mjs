@@ -4,13 +4,17 @@ import LongestFirst from './test/support/longest-first.mjs';
 
 const project = (name, options) => ({ test: { name, include: [`test/${name}/**/*.test.ts`], ...options } });
 const BUILD = 'test/support/build-once.mjs';
-const built = { globalSetup: BUILD, testTimeout: 120_000, hookTimeout: 120_000 };
+/** For tests that mock no module. Files share a worker, which then loads Belay and Playwright only once. */
+const shared = { isolate: false };
+const built = { ...shared, globalSetup: BUILD, testTimeout: 120_000, hookTimeout: 120_000 };
 
 export default defineConfig({
   test: {
     reporters: ['default', './test/support/slowest-files.mjs'],
     // A test spends part of its time waiting, so it takes more files than cores to keep the cores busy.
     maxWorkers: availableParallelism() + 1,
+    // Optimising SQLite's WebAssembly costs more than it saves in a test.
+    execArgv: ['--liftoff-only'],
     sequence: { sequencer: LongestFirst },
     projects: [
       project('editor', {
@@ -23,7 +27,8 @@ export default defineConfig({
       }),
       project('integration', built),
       project('panel', { ...built, expect: { poll: { timeout: 60_000 } } }),
-      project('unit', { testTimeout: 60_000 }),
+      project('unit/supervisor', { ...shared, testTimeout: 60_000 }),
+      project('unit', { exclude: ['test/unit/supervisor/**'], testTimeout: 60_000 }),
     ],
   },
 });

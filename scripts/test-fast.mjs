@@ -5,5 +5,5 @@ import { installDependencies } from './dependencies.mjs';
 await main(() => {
   installDependencies();
   npm('run', 'typecheck');
-  node('node_modules/vitest/vitest.mjs', 'run', '--project', 'unit', ...process.argv.slice(2));
+  node('node_modules/vitest/vitest.mjs', 'run', '--project', 'unit*', ...process.argv.slice(2));
 });

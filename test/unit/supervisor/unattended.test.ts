@@ -1,14 +1,12 @@
 // The programs that the supervisor runs for a user who is away.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, vi } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import { WatchSessions } from '../../../src/protocol/sessions';
-import { stayAwakeCommands } from '../../../src/system/stay-awake';
+import * as stayAwake from '../../../src/system/stay-awake';
 import { isRunning } from '../../../dev/cleanup.mjs';
 import { until } from '../../../dev/until.mjs';
 import { test } from './support/machine';
-
-vi.mock('../../../src/system/stay-awake');
 
 const node = (script, ...args) => [process.execPath, '-e', script, ...args];
 const APPEND_STDIN = 'fs.appendFileSync(process.argv[1], fs.readFileSync(0))';
@@ -16,6 +14,12 @@ const NOTE_PID = 'fs.writeFileSync(process.argv[1], `${process.pid}`)';
 const read = (path) => (existsSync(path) ? readFileSync(path, 'utf8') : '');
 const warnings = async (machine) => (await machine.call(WatchSessions, {})).warnings;
 const warning = async (machine) => until(async () => (await warnings(machine))[0]);
+
+function stayAwakeWith(...commands) {
+  const spy = vi.spyOn(stayAwake, 'stayAwakeCommands').mockReturnValue(commands);
+  onTestFinished(() => spy.mockRestore());
+  return spy;
+}
 
 /** Gives a function that waits for so many events. */
 async function collectEvents(machine) {
@@ -88,7 +92,7 @@ test('a notify program that hangs is ended after 30 s', async ({ machine }) => {
 
 test('the machine is kept awake through work and waits, by the first means that works', async ({ machine }) => {
   const path = join(machine.root, 'pid');
-  stayAwakeCommands.mockReturnValue([node('process.exit(1)'), node(`${NOTE_PID}; process.stdin.resume()`, path)]);
+  const stayAwakeCommands = stayAwakeWith(node('process.exit(1)'), node(`${NOTE_PID}; process.stdin.resume()`, path));
   const id = await machine.working();
   await machine.waitFor(id, 'working');
   expect(stayAwakeCommands).not.toHaveBeenCalled();
@@ -106,7 +110,7 @@ test('the machine is kept awake through work and waits, by the first means that 
 });
 
 test('a machine that cannot be kept awake says so', async ({ machine }) => {
-  stayAwakeCommands.mockReturnValue([node('process.exit(1)')]);
+  stayAwakeWith(node('process.exit(1)'));
   await machine.configure({ keepAwake: true });
   await machine.working();
   expect(await warning(machine)).toContain('cannot keep this machine awake');
