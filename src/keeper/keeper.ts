@@ -1,11 +1,12 @@
 import type { Link } from '../ipc/link';
 import { BelayError } from '../protocol/errors';
-import { Attach, Read, Release, Reply, type KeeperSpec, type ProcessId } from '../protocol/keeper';
+import { Attach, Pause, Read, Release, Reply, type KeeperSpec, type ProcessId } from '../protocol/keeper';
 import { forkSupervisor } from '../system/fork';
 import type { Home } from '../system/state/home';
 import { pollFor, Signal } from '../system/timing';
 import type { Child } from './child';
 import type { Feed } from './feed';
+import { endPause, pause } from './pause';
 import { Posts } from './posts';
 import { reviveSupervisor } from './revive';
 
@@ -19,6 +20,7 @@ export class Keeper {
   private generation = 0;
   private supervisor: Link | undefined;
   private released = false;
+  private childEnded = false;
   private readonly changed = new Signal();
   private readonly posts: Posts;
   private stopReviving: () => void;
@@ -48,6 +50,9 @@ export class Keeper {
   /** Settles when the child has ended and a supervisor knows, starting one if need be. */
   async finish(): Promise<void> {
     this.feed.add([{ kind: 'exit', data: JSON.stringify(await this.child.exited) }], true);
+    // Its pid may now go to another process.
+    this.childEnded = true;
+    endPause();
     await pollFor(HANDOVER_MS, 0, async () => {
       if (!this.supervisor) forkSupervisor(this.home).on('error', console.error);
       await this.changed.wait(SUPERVISOR_START_MS);
@@ -67,6 +72,9 @@ export class Keeper {
     });
     link.handle(Read, ({ from, pending }) => this.feed.read(from, pending));
     link.handle(Reply, ({ id, data }) => this.posts.reply(id, data));
+    link.handle(Pause, ({ ms }) => {
+      if (this.child.pid !== undefined && !this.childEnded) pause(this.child.pid, ms);
+    });
     link.handle(Release, () => {
       this.released = true;
       this.changed.notify();

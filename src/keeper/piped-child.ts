@@ -7,6 +7,7 @@ import { MAX_LINE_BYTES, MAX_MESSAGE_BYTES } from '../protocol/limits';
 import type { Child } from './child';
 import type { Feed } from './feed';
 import { LineSplitter, type Line } from './lines';
+import { endPause } from './pause';
 
 /** A tool that outlives the child can hold its pipes open for ever. What the child wrote is read long before this. */
 const DRAIN_MS = 500;
@@ -40,6 +41,7 @@ export function spawnPiped(spec: KeeperSpec, feed: Feed, opening?: Input[]): Chi
     if (input.precious && child.stdin.writableLength > MAX_UNREAD_INPUT_BYTES) {
       throw new BelayError('claude is not reading its messages. Wait for it, or restart the session.');
     }
+    endPause();
     const fresh = feed.addInput(input);
     if (fresh) child.stdin.write(input.line + '\n');
     return fresh;

@@ -70,6 +70,9 @@ export const Read = declare<{ from: number; pending: string[] }, Batch>('read', 
 /** Returns once the input is synced to the journal; false when its id was seen before. */
 export const Write = declare<Input, boolean>('write');
 
+/** Holds the child still for this long, or until it gets input. */
+export const Pause = declare<{ ms: number }>('pause');
+
 /** The supervisor has all it needs of a run that has ended, so the keeper may exit. */
 export const Release = declare<null>('release', POLL_DEADLINE_MS);
 

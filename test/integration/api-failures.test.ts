@@ -1,13 +1,17 @@
 // What the real `claude` does when the API fails, and what Belay makes of it.
+import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { Attach, Pause } from '../../src/protocol/keeper';
 import { InterruptSession, RetryTurn } from '../../src/protocol/sessions';
+import { linkToKeeper } from '../support/behind';
 import { reboot } from '../support/crashes';
 import { test } from '../support/fixtures';
 import { view } from '../support/screen';
 import { SUBSCRIBER } from '../../dev/sandbox.mjs';
 import { bash, hangUp, httpError, limitHeaders, overloaded, say, tool, usageLimit } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
 
 const HOUR = 3_600_000;
 const ALLOWED = '--allowedTools=Bash';
@@ -54,6 +58,24 @@ test('a usage limit shows its reset in the zone of the viewer, and is continued 
   await clock.skip(HOUR + 1_000);
   expect((await box.waitFor(id, done)).planLimits).toEqual([{ name: 'five_hour', used: 0.42, resetsAt }]);
   expect(box.read('ran.txt')).toBe('once\n');
+});
+
+test("a keeper's pause of claude ends with its time, or with any input", async ({ box }) => {
+  const id = await box.create();
+  const { pid } = await box.session(id);
+  const isPaused = () => execFileSync('ps', ['-o', 'state=', '-p', `${pid}`], { encoding: 'utf8' }).includes('T');
+  const { generation } = await box.killSupervisor();
+  const keeper = await linkToKeeper(box, id);
+  await keeper.call(Attach, { generation });
+  await keeper.call(Pause, { ms: HOUR });
+  await until(isPaused);
+  await keeper.call(Pause, { ms: 1 });
+  await until(() => !isPaused());
+  await keeper.call(Pause, { ms: HOUR });
+  await until(isPaused);
+  keeper.close();
+  await box.send(id, 'hello');
+  await box.waitFor(id, done);
 });
 
 test('with the watchdog off, Belay waits out the limit that has ended a turn', async ({ box, clock }) => {

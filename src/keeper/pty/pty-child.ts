@@ -5,6 +5,7 @@ import { DescribeScreen, ReadScreen, Resize, TypeKeys, type KeeperSpec } from '.
 import { KIB } from '../../protocol/limits';
 import type { TerminalSize } from '../../protocol/sessions';
 import type { Child } from '../child';
+import { endPause } from '../pause';
 import { Emulator } from './emulator';
 import { Screen } from './screen';
 
@@ -50,7 +51,10 @@ export function spawnInPty(spec: KeeperSpec, initialSize: TerminalSize): Child {
     serve(supervisor) {
       supervisor.handle(ReadScreen, ({ cursor }) => screen.read(cursor));
       supervisor.handle(DescribeScreen, () => ({ text: emulator.text(), links: emulator.links }));
-      supervisor.handle(TypeKeys, ({ keys }) => type(keys));
+      supervisor.handle(TypeKeys, ({ keys }) => {
+        endPause();
+        return type(keys);
+      });
       supervisor.handle(Resize, ({ columns, rows, nudge }) => {
         const changed = columns !== size.columns || rows !== size.rows;
         size = { columns, rows };

@@ -11,6 +11,7 @@ import { checkInstalled } from './launch';
 import { advanceMove, moveStepOf } from './moves';
 import type { Session, Transaction } from './session';
 import { sleepIfSafe, sleepTimeOf } from './sleep';
+import { staggerJob } from './stagger';
 
 const NOW = 0;
 
@@ -36,6 +37,7 @@ export function sessionJobs(
     { dueAt: newsTime, run: recordNews },
     exclusiveJob(leaveToUserTime, leaveToUser),
     { dueAt: giveUpTime, run: giveUpTurn },
+    staggerJob(),
     {
       ...exclusiveJob((session, now) => continueTime(session, supervisorStartedAt, now), continueAfterWait),
       apartMs: CONTINUE_SPACING_MS,

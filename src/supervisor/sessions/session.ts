@@ -96,8 +96,8 @@ export class Session implements Facts {
     return this.attachment?.run.state === 'current' ? this.watcher?.activity() : undefined;
   }
 
-  /** The run's ids and pids, while it has processes. */
-  get run(): Readonly<Pick<Run, 'id' | 'keeper' | 'findAgent'>> | undefined {
+  /** The run, while it has processes. */
+  get run(): Readonly<Pick<Run, 'id' | 'keeper' | 'findAgent' | 'tell'>> | undefined {
     return this.attachment?.run;
   }
 

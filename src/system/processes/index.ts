@@ -34,6 +34,11 @@ export async function signalProcess(recorded: ProcessId, signal: NodeJS.Signals)
   if (await isAlive(recorded)) send(recorded.pid, signal);
 }
 
+/** For a child of this process. It does nothing on Windows, which has no such signals. */
+export function setSuspended(pid: number, suspended: boolean): void {
+  if (process.platform !== 'win32') send(pid, suspended ? 'SIGSTOP' : 'SIGCONT');
+}
+
 /** Ends a child that was spawned `detached`, with what it has started. Windows has no groups, so there it ends alone. */
 export function killGroup(child: ChildProcess): void {
   if (child.pid === undefined) return;

@@ -178,6 +178,20 @@ test('sessions that share a limit go on 2 s apart', async ({ machine }) => {
   expect(counts).toEqual([1, 1, 2, 3]);
 });
 
+test('sessions that wait for one reset in their turns are paused across it, to go on 2 s apart', async ({
+  machine,
+}) => {
+  const all = [await inTurnAtLimit(machine), await inTurnAtLimit(machine), await inTurnAtLimit(machine)];
+  const pausesAfter = async (ms) => {
+    machine.clock.advance(ms);
+    for (const { id } of all) await machine.settled(id);
+    return all.map(({ id }) => machine.claude(id).pauses);
+  };
+  expect(await pausesAfter(all[0].resetsAt - machine.clock.now() - 1_001)).toEqual([[], [], []]);
+  expect(await pausesAfter(1)).toEqual([[], [3_000], [5_000]]);
+  expect(await pausesAfter(60_000)).toEqual([[], [3_000], [5_000]]);
+});
+
 test('a supervisor that dies before it has saved a continuation does not send a second', async ({ machine }) => {
   const { id } = await atLimit(machine);
   machine.diskFull = true;

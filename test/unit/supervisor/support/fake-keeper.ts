@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Feed } from '../../../../src/keeper/feed';
 import { Journal } from '../../../../src/keeper/journal';
 import { BelayError } from '../../../../src/protocol/errors';
-import { DescribeScreen, TypeKeys } from '../../../../src/protocol/keeper';
+import { DescribeScreen, Pause, TypeKeys } from '../../../../src/protocol/keeper';
 import { textAndImages } from '../../../../src/supervisor/claude/items';
 import { transcriptFolder } from '../../../../src/supervisor/claude/transcript';
 import { agentPath, claimPath } from '../../../../src/system/state/run-files';
@@ -30,6 +30,7 @@ export class FakeKeeper {
   screen = '';
   /** What Belay has typed in its terminal. */
   keys = '';
+  pauses = [];
 
   private feed: Feed;
   private queue = [];
@@ -64,7 +65,7 @@ export class FakeKeeper {
     const link = {
       closed: false,
       close: () => (link.closed = true),
-      tell() {},
+      tell: ({ method }, params) => void (method === Pause.method && this.pauses.push(params.ms)),
       call: ({ method }, params) => Promise.race([dropped, (async () => this.serve(method, params))()]),
     };
     const dropped = new Promise((_, reject) => {

@@ -1,0 +1,29 @@
+// Spaces the sessions whose `claude` waits for one reset inside its turn, by pausing all but the first across the reset.
+import { Pause } from '../../protocol/keeper';
+import type { Job } from '../policies/scheduler';
+import { CONTINUE_SPACING_MS, sharedReset } from '../policies/waiting';
+import type { Session } from './session';
+
+/** Any further sessions begin again at the reset. */
+const LONGEST_DELAY_MS = 30_000;
+
+export function staggerJob(): Job<Session> {
+  const placedFor = new WeakMap<Session, number>();
+  let lastGoesOnAt = 0;
+  return {
+    dueAt(session, now) {
+      const reset = sharedReset(session, now);
+      return reset && reset.resetsAt !== placedFor.get(session) ? reset.pauseAt : undefined;
+    },
+    async run(session) {
+      const now = session.services.clock.now();
+      const { resetsAt } = sharedReset(session, now) ?? {};
+      if (!resetsAt) return;
+      placedFor.set(session, resetsAt);
+      const next = Math.max(resetsAt, lastGoesOnAt + CONTINUE_SPACING_MS);
+      lastGoesOnAt = next - resetsAt > LONGEST_DELAY_MS ? resetsAt : next;
+      // The keeper of an earlier release ignores this.
+      if (lastGoesOnAt > resetsAt) await session.run?.tell(Pause, { ms: lastGoesOnAt - now });
+    },
+  };
+}
