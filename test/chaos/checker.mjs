@@ -34,12 +34,14 @@ const RULES = {
       return verb === 'ran' && kindOf(task) !== 'free' && !toolLog.slice(0, index).includes(`approved ${task}`);
     }),
 
-  'prompt dropped without a word': ({ acknowledged, toolLog, shown }) =>
+  'prompt dropped without a word': ({ acknowledged, toolLog, shown, moves }) =>
     acknowledged.filter(
       (task) =>
         kindOf(task) === 'allow' &&
         !toolLog.includes(`approved ${task}`) &&
-        !textOf(shown, 'user').includes(`./gated ${task}`),
+        !textOf(shown, 'user').includes(`./gated ${task}`) &&
+        // A terminal's continuation is on a command line, so it names no call. The conversation shows it as cut off.
+        !(moves && new RegExp(`./gated ${task} .*\\n.*[Ii]nterrupted`).test(textOf(shown, 'tool'))),
     ),
 
   'two agents': ({ agents }) => agents.filter(({ rivals }) => rivals > 0).map(({ pid }) => `pid ${pid}`),

@@ -36,6 +36,7 @@ const BREACHES = [
   ['tool run without approval', { toolLog: ['ran s0-1-allow', 'approved s0-1-allow'] }],
   ['tool run without approval', { toolLog: [...sound.toolLog, 'ran s0-2-deny'] }],
   ['prompt dropped without a word', { toolLog: ['ran s0-0-free'] }],
+  ['prompt dropped without a word', { toolLog: ['ran s0-0-free'], moves: true }],
   ['two agents', { agents: [...sound.agents, { pid: 8, rivals: 1 }] }],
   ['words lost', { replies: [...sound.replies, { text: 'r1w0 ', killed: false, remembered: false }] }],
   ['words lost', { replies: [...sound.replies, { text: 'r1w0 ', killed: true, remembered: true }] }],

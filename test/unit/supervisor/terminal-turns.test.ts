@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { progressOf } from '../../../src/common/progress';
-import { InterruptSession, RetryTurn, StopSession } from '../../../src/protocol/sessions';
+import { InterruptSession, ListEvents, RetryTurn, StopSession } from '../../../src/protocol/sessions';
 import { retryOnScreen } from '../../../src/supervisor/claude/retry-line';
 import { until } from '../../../dev/until.mjs';
 import { test } from './support/machine';
@@ -122,10 +122,13 @@ test('Interrupt ends a wait on the screen, and it does not come back after a cra
   expect([claude.keys, ended]).toMatchObject(['\x1b', { waiting: null, lastTurn: { outcome: 'interrupted' } }]);
 });
 
-test('a turn that a crash cut off is left to the user', async ({ machine }) => {
+test('a turn that a crash cut off is left to the user, and its open prompt is named', async ({ machine }) => {
   const { id, claude } = await inTurn(machine);
+  claude.hook('PermissionRequest', { request: { tool: 'Bash', input: { command: 'npm publish' } } });
+  await machine.waitFor(id, 'needs_input');
   claude.endAgent();
   expect(await machine.waitFor(id, ({ failure }) => failure)).toMatchObject({ failure: 'cut_off', restartAt: null });
+  expect((await machine.call(ListEvents, { id })).at(-1).text).toMatch(/nobody has approved:\nBash: npm publish/);
 });
 
 test.for([

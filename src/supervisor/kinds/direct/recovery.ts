@@ -2,8 +2,8 @@
 import type { Input } from '../../../protocol/keeper';
 import { textAndImages } from '../../claude/items';
 import { contentOf, messageInput } from '../../claude/stream';
+import { listed } from '../notices';
 import type { Evidence } from './evidence';
-import { listed } from './notices';
 import type { DirectState, Message, ToolCall } from './state';
 
 export const CONTINUATION_OPENING = 'This session was cut off in the middle of your turn, and has been resumed.';

@@ -3,8 +3,9 @@ import { isWaitCause } from '../../../protocol/turn';
 import { MAX_CUT_OFF_HOURS } from '../../policies/restart';
 import type { EndReason } from '../../store/record';
 import type { Verdict } from '../driver';
+import { unansweredNotice } from '../notices';
 import { describeExit, failedToStart, STOPPED, withOutput } from '../verdicts';
-import { together, unansweredNotice, undeliveredNotice } from './notices';
+import { together, undeliveredNotice } from './notices';
 import { hasUnfinishedWork, unfinishedMessages } from './recovery';
 import { openTurnOf, type DirectState } from './state';
 

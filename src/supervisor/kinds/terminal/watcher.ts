@@ -9,6 +9,7 @@ import { Viewers } from '../../engine/viewers';
 import type { EndReason } from '../../store/record';
 import { watchFolder } from '../../watch-folder';
 import type { Activity, RunHost, Verdict, Watcher } from '../driver';
+import { unansweredNotice } from '../notices';
 import { describeExit, failedToStart, STOPPED, withOutput } from '../verdicts';
 import { backgroundTasksOf, fold, INITIAL_STATE, openPrompts, statusFrom } from './state';
 import { TerminalTurns } from './turns';
@@ -102,7 +103,7 @@ export class TerminalWatcher implements Watcher {
     if (endedFor || exit?.code === 0) return STOPPED;
     if (exit && !exit.signal && !this.state.latest) return failedToStart(exit, exit.screen);
     const error = withOutput(`${describeExit(exit)} Resume continues its conversation.`, exit?.screen);
-    return { status: 'crashed', error, next: { is: 'nothing' } };
+    return { status: 'crashed', error, next: { is: 'nothing' }, notice: unansweredNotice(this.prompts) };
   }
 
   /** It counts as idle only once it is known how its turn ended. */
