@@ -6,10 +6,13 @@ import type { Peer } from '../peers';
 
 /** How far a viewer may fall behind before it takes a new snapshot, in characters of the frames behind the changes. */
 const MAX_BACKLOG = 8 * MIB;
+/** Runs that keep restarting must not leave a viewer with nothing. */
+const SNAPSHOT_TRIES = 5;
 
 export interface SnapshotSource {
   /** Settles when there is a state to read. */
   known(): Promise<void>;
+  runId(): string | undefined;
   /** Takes the state before it returns, and then reads the conversation up to there. */
   read(): Promise<{ page: Page; details: Details }>;
 }
@@ -85,11 +88,13 @@ export class ConversationFeed {
     return `${this.epoch}:${this.dropped + this.entries.length}`;
   }
 
-  private async snapshot(): Promise<ConversationUpdate> {
+  private async snapshot(triesLeft = SNAPSHOT_TRIES): Promise<ConversationUpdate> {
     await this.source.known();
     // The cursor and the state are taken in one instant, so nothing falls between the snapshot and the feed.
-    const { cursor } = this;
+    const [cursor, runId] = [this.cursor, this.source.runId()];
     const { page, details } = await this.source.read();
+    // A run that began meanwhile may have put merged messages in the transcript, which the feed will give one by one.
+    if (runId !== this.source.runId() && triesLeft > 1) return this.snapshot(triesLeft - 1);
     return { cursor, snapshot: page, changes: [], details };
   }
 }

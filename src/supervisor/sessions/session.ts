@@ -63,6 +63,7 @@ export class Session implements Facts {
     this.services = allServices;
     this.conversation = new ConversationFeed(allServices.clock, {
       known: () => this.known(),
+      runId: () => this.run?.id,
       read: () => readSnapshot(allServices, this.record, this.attachment?.watcher.replay?.()),
     });
   }

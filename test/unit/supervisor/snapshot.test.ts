@@ -4,6 +4,7 @@ import { expect } from 'vitest';
 import { applyChange, itemsOf } from '../../../src/common/items';
 import { WatchConversation } from '../../../src/protocol/conversation';
 import { RestartSession } from '../../../src/protocol/sessions';
+import { ConversationFeed } from '../../../src/supervisor/conversation/feed';
 import { test } from './support/machine';
 
 const textsOf = (items) => [...items].filter(({ kind }) => kind === 'user').map(({ text }) => text);
@@ -39,4 +40,11 @@ test('merged messages from before the live run show as the transcript has them',
   await machine.call(RestartSession, { id });
   const { snapshot } = await machine.call(WatchConversation, { id });
   expect(textsOf(snapshot.items)).toEqual(['hello', 'a\nb']);
+});
+
+test('a snapshot that a new run has overtaken is read again', async ({ machine }) => {
+  const pages = ['of the old run, with messages of the new one', 'of the new run'];
+  const source = { known() {}, runId: () => (pages.length < 2 ? 'new' : 'old'), read: () => ({ page: pages.shift() }) };
+  const feed = new ConversationFeed(machine.clock, source);
+  expect((await feed.read(undefined, {})).snapshot).toBe('of the new run');
 });
