@@ -14,8 +14,6 @@ const MAX_OUTAGE_MS = 24 * HOUR_MS;
 const MAX_LIMIT_MS = 8 * 24 * HOUR_MS;
 /** Sessions that share a limit or an outage go on this far apart. */
 export const CONTINUE_SPACING_MS = 2_000;
-/** How long before a reset `claude` is paused. */
-const PAUSE_LEAD_MS = 1_000;
 /** If a continued turn has not begun by then, it will not. */
 const BEGIN_WITHIN_MS = 30_000;
 /** A timer of `claude` stands still while the machine sleeps, so it can miss a reset by hours. A request may take 10 minutes. */
@@ -96,12 +94,10 @@ export function giveUpTime({ activity, record, settings }: Facts): number | unde
 }
 
 /** The reset at which `claude` will repeat its request, in the same millisecond as any other that waits for it. */
-export function sharedReset({ activity, can }: Facts, now: number): { resetsAt: number; pauseAt: number } | undefined {
+export function sharedReset({ activity, can }: Facts, now: number): number | undefined {
   const resetsAt = activity?.turn?.retry?.resetsAt;
   // A pause could drop a bridge's connection.
-  return resetsAt && resetsAt > now && !can.useRemoteControl
-    ? { resetsAt, pauseAt: resetsAt - PAUSE_LEAD_MS }
-    : undefined;
+  return resetsAt && resetsAt > now && !can.useRemoteControl ? resetsAt : undefined;
 }
 
 function longestWait({ resetsAt }: Failure | Retry): number {

@@ -12,7 +12,7 @@ import { checkInstalled, checkLaunch, type Requester } from './launch';
 import type { Session, Transaction } from './session';
 import { withOwnAccount } from './sleep';
 
-export const AFTER_ERROR = 'Your last turn was ended by an error, not by me.';
+const AFTER_ERROR = 'Your last turn was ended by an error, not by me.';
 const AFTER_CRASH = 'Your last turn was cut off. A tool call with no result may have run: check before you repeat it.';
 
 /** At the end of a wait. If it cannot be done, the failure is left to the user. */

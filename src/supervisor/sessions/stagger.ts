@@ -4,6 +4,8 @@ import type { Job } from '../policies/scheduler';
 import { CONTINUE_SPACING_MS, sharedReset } from '../policies/waiting';
 import type { Session } from './session';
 
+/** How long before a reset `claude` is paused. */
+const PAUSE_LEAD_MS = 1_000;
 /** Any further sessions begin again at the reset. */
 const LONGEST_DELAY_MS = 30_000;
 
@@ -12,12 +14,12 @@ export function staggerJob(): Job<Session> {
   let lastGoesOnAt = 0;
   return {
     dueAt(session, now) {
-      const reset = sharedReset(session, now);
-      return reset && reset.resetsAt !== placedFor.get(session) ? reset.pauseAt : undefined;
+      const resetsAt = sharedReset(session, now);
+      return resetsAt && resetsAt !== placedFor.get(session) ? resetsAt - PAUSE_LEAD_MS : undefined;
     },
     async run(session) {
       const now = session.services.clock.now();
-      const { resetsAt } = sharedReset(session, now) ?? {};
+      const resetsAt = sharedReset(session, now);
       if (!resetsAt) return;
       placedFor.set(session, resetsAt);
       const next = Math.max(resetsAt, lastGoesOnAt + CONTINUE_SPACING_MS);
