@@ -255,11 +255,12 @@ export class Window {
 
   /** Presses one of the buttons that a row shows under the pointer. */
   async pressOnRow(row, name) {
-    await this.#retry(async (timeout) => {
-      await row.hover({ timeout });
-      await row.getByRole('button', { name, exact: true }).waitFor({ timeout });
-    });
-    await row.getByRole('button', { name, exact: true }).click();
+    const button = this.page.getByRole('button', { name, exact: true });
+    // A row that moves or is redrawn loses the pointer, at any moment before the click.
+    const withoutButton = row.filter({ hasNot: button });
+    await this.page.addLocatorHandler(withoutButton, () => row.hover(), { noWaitAfter: true });
+    await row.locator(button).click();
+    await this.page.removeLocatorHandler(withoutButton);
   }
 
   /**
