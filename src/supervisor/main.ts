@@ -1,6 +1,7 @@
 // The supervisor: one detached process per user and machine, which makes every decision and can die at any moment.
 // It always starts by recovering its sessions from what is on disk.
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import initSqlJs from 'sql.js';
 import { en } from 'zod/locales';
 import { config } from 'zod/mini';
@@ -53,6 +54,8 @@ async function main(): Promise<void> {
 }
 
 async function recover(home: Home, { generation, build }: SupervisorClaim): Promise<Registry> {
+  // Optimising SQLite's WebAssembly would more than double the time and the memory of a start, for a few small rows.
+  setFlagsFromString('--liftoff-only');
   const sql = await initSqlJs({ locateFile: (name) => join(__dirname, name) });
   const { database, setAside } = openDatabase(sql, home);
   const store = new Store(database, () => {

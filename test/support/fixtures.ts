@@ -1,10 +1,6 @@
 import { test as base, inject } from 'vitest';
 import { Box } from './box';
 import { Clock } from './clock';
-import { prependTo } from './crashes';
-
-/** Optimising SQLite's WebAssembly is over half of the processor time of a supervisor's start. */
-const NO_WASM_OPTIMISER = `require('node:v8').setFlagsFromString('--liftoff-only')`;
 
 /**
  * A test with a sandbox, `box`, whose processes are ended afterwards whether or not it passes.
@@ -14,7 +10,6 @@ export const test = base.extend<{ box: Box; clock: Clock }>({
   // eslint-disable-next-line no-empty-pattern -- Vitest reads the pattern to find a fixture's dependencies.
   box: async ({}, use) => {
     const box = await Box.create(inject('dist'));
-    prependTo(box, 'supervisor.js', NO_WASM_OPTIMISER);
     await use(box);
     await box.dispose();
   },
