@@ -1,8 +1,8 @@
 // A real editor with the packaged extension, in a sandbox.
 import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { createLauncher } from './launchers.mjs';
-import { COMPILE_CACHE, Profile, QUIET_SETTINGS } from './profile.mjs';
+import { COMPILE_CACHE, JSON_SERVER, Profile, QUIET_SETTINGS } from './profile.mjs';
 import { GIVE_UP_MS, RESULTS, Window } from './window.mjs';
 
 /** Under a former name, the editor would rewrite its settings as it starts, over any change that a test makes then. */
@@ -49,16 +49,19 @@ export class Editor extends Window {
 
   /**
    * Makes a new profile with the extension in it, and opens the folder (`null` for none). `env` is added to the sandbox's
-   * environment, where `undefined` removes a variable. With `trust: false` the window is in Restricted Mode.
+   * environment, where `undefined` removes a variable. With `trust: false` the window is in Restricted Mode. Only with
+   * `checkJson` is it sure to find problems in JSON.
    */
-  async open(folder = this.#box.project, { settings, theme = 'dark', trust = true, env, vsix = this.#vsix } = {}) {
+  async open(folder = this.#box.project, options = {}) {
+    const { settings, theme = 'dark', trust = true, checkJson = false, env, vsix = this.#vsix } = options;
     const profileFolder = join(this.#box.root, 'editor');
     const cache = this.#template && join(profileFolder, COMPILE_CACHE);
     // An empty gallery keeps code-server from asking a marketplace for anything.
     const variables = Object.entries({ ...this.#box.env, EXTENSIONS_GALLERY: '{}', NODE_COMPILE_CACHE: cache, ...env });
     const defined = Object.fromEntries(variables.filter(([, value]) => value !== undefined));
     this.profile = new Profile(this.#program, profileFolder, defined);
-    if (this.#template) cpSync(this.#template, profileFolder, { recursive: true });
+    const filter = (path) => checkJson || basename(path) !== JSON_SERVER;
+    if (this.#template) cpSync(this.#template, profileFolder, { recursive: true, filter });
     this.#folder = folder;
     this.#launch = createLauncher(this.profile);
     this.#settings = { ...TEST_SETTINGS, 'security.workspace.trust.enabled': !trust };

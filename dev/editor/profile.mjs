@@ -22,6 +22,8 @@ export const QUIET_SETTINGS = {
 /** Folders of a profile that a template fills: the only built-in extensions to load, and Node's compiled code. */
 export const BUILT_IN = 'built-in';
 export const COMPILE_CACHE = 'compile-cache';
+/** The built-in extension that finds problems in JSON. It starts a process in every window. */
+export const JSON_SERVER = 'json-language-features';
 
 export class Profile {
   /** `editor` comes from `findEditor`, and will run with `env` and nothing else. */

@@ -7,10 +7,10 @@ import { Editor } from './editor.mjs';
 import { findChromium } from './find.mjs';
 import { CACHE } from './install.mjs';
 import { CHROMIUM_FLAGS } from './launchers.mjs';
-import { BUILT_IN, COMPILE_CACHE, Profile } from './profile.mjs';
+import { BUILT_IN, COMPILE_CACHE, JSON_SERVER, Profile } from './profile.mjs';
 
 /** The built-in extensions that tests use. The editor has about ninety, and activates a dozen in every window. */
-const BUILT_INS_USED = ['theme-defaults', 'theme-seti', 'markdown-basics', 'json', 'json-language-features'];
+const BUILT_INS_USED = ['theme-defaults', 'theme-seti', 'markdown-basics', 'json', JSON_SERVER];
 /** These hold the editor's own code, fetched and compiled, and no state. */
 const CACHES = ['browser/Default/Cache', 'browser/Default/Code Cache', COMPILE_CACHE];
 
@@ -41,7 +41,7 @@ function cachesFolder(program) {
 }
 
 async function warmUp(editor, caches) {
-  await editor.open();
+  await editor.open(undefined, { checkJson: true });
   // Chromium keeps a script's compiled code the second time that it runs.
   await editor.reload();
   await editor.openView();

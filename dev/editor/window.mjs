@@ -333,7 +333,7 @@ export class Window {
   /** Opens the notification centre by its bell, which costs far less than the palette, and gives it. */
   async showNotifications() {
     const centre = this.page.locator('.notifications-center.visible');
-    await this.page.locator('[id="status.notifications"]').click();
+    if (!(await centre.isVisible())) await this.page.locator('[id="status.notifications"]').click();
     await centre.waitFor();
     return centre;
   }

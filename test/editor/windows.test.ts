@@ -1,22 +1,27 @@
-// Two windows on one machine: each sees every session and every prompt.
-import { existsSync } from 'node:fs';
+// Two windows on one machine: each sees every session and every prompt, and one is told the news.
+import { existsSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join, relative } from 'node:path';
 import { expect } from 'vitest';
 import { startAfresh } from '../support/editor/afresh';
 import { test } from '../support/editor/fixtures';
-import { bash, say } from '../../dev/scripted-model.mjs';
+import { bash, pauseAt, say, tool } from '../../dev/scripted-model.mjs';
 
 const INBOX = 'Needs you';
-const QUIET = { settings: { 'belay.notify.needsInput': false, 'belay.notify.finished': false } };
 const NEXT_PROMPT = 'ControlOrMeta+Alt+y';
 
 const labels = async (window) => (await window.treeRows(INBOX)).map(({ label }) => label);
 const press = (window, label, button) => window.pressOnRow(window.treeRow(label, INBOX), button);
 
-test('two windows share their sessions and their prompts, and each prompt gets one answer', async ({ box, editor }) => {
+test('two windows share their sessions, and each piece of news and each answer goes once', async ({ box, editor }) => {
   const other = await openFarFolder({ box, editor });
   await startAfresh({ box, editor });
+  await toldOnce({ box, editor, other });
+  await startAfresh({ box, editor });
+  await promptsInTurn({ box, editor });
+  editor.configure({ 'belay.notify.needsInput': false, 'belay.notify.finished': false });
+  await startAfresh({ box, editor });
+  await other.setFocused(true);
   await threePrompts({ box, editor, other });
   await twoAnswersAtOnce({ box, editor, other });
 });
@@ -27,7 +32,7 @@ async function openFarFolder({ box, editor }) {
   await box.waitFor(id, 'idle');
   await box.waitFor(await box.belay('new', box.makeFolder(join(relative(box.root, box.project), 'lib'))), 'idle');
   // Until its view is opened, a window looks for sessions only when it starts or gains the focus.
-  await editor.open(box.project, QUIET);
+  await editor.open();
 
   await editor.statusItem().click();
   await expect
@@ -44,6 +49,98 @@ async function openFarFolder({ box, editor }) {
     .poll(() => there.outline())
     .toEqual(['far away', '  $(bug) <b>Far</b> (Idle)', expect.stringMatching(/^lib /), '  New session (Idle)']);
   return there;
+}
+
+/** News is told once, in the focused window or the next, and never of a session in sight. */
+async function toldOnce({ box, editor, other }) {
+  box.model.script('Ask', bash('touch knot'));
+  const id = await box.belay('new', '--name', 'Lead');
+  const told = (about) => box.waitFor(id, ({ attention }) => attention?.about === about && attention.told);
+  const windows = [editor, other];
+  for (const window of windows) await window.treeRow('Lead').waitFor();
+  const expectTold = async (...expected) => {
+    await expect.poll(async () => [await editor.notifications(), await other.notifications()]).toEqual(expected);
+    for (const window of windows) await window.clearNotifications();
+  };
+
+  // Both believe that they have the focus, as two computers on one remote machine would.
+  await box.belay('send', id, 'Ask');
+  await told('needs_input');
+  await expect
+    .poll(async () => [...(await editor.notifications()), ...(await other.notifications())])
+    .toEqual(['“Lead” needs you: $ touch knot']);
+  for (const window of windows) {
+    await window.setFocused(false);
+    await window.clearNotifications();
+  }
+
+  await box.belay('allow', id);
+  for (const window of windows) await expect.poll(() => window.descriptionOf('Lead')).toBe('Finished · Done.');
+  expect((await box.session(id)).attention.told).toBe(false);
+  await other.setFocused(true);
+  await other.notification('has finished').waitFor();
+  await other.screenshot('notification-finished');
+  await other.setFocused(false);
+  await editor.setFocused(true);
+  await expectTold([], ['“Lead” has finished.']);
+
+  await editor.reload();
+  await expect.poll(() => editor.descriptionOf('Lead')).toBe('Finished · Done.');
+  await editor.treeRow('Lead').click();
+  for (const window of windows) await expect.poll(() => window.descriptionOf('Lead')).toBe('Idle · Done.');
+
+  await editor.send('Ask');
+  await told('needs_input');
+  await editor.answerPrompt('touch knot', 'Allow');
+  await box.waitFor(id, ({ status, attention }) => status === 'idle' && !attention);
+  await expectTold([], []);
+
+  await editor.runCommand('View: Close All Editors');
+  await editor.tab('Lead').waitFor({ state: 'detached' });
+  process.kill((await box.session(id)).pid, 'SIGKILL');
+  await told('crashed');
+  await expectTold([expect.stringMatching(/^“Lead” has stopped unexpectedly\. .*SIGKILL/)], []);
+}
+
+/** A prompt that was behind another is told when its turn comes, and each kind of news can be silenced. */
+async function promptsInTurn({ box, editor }) {
+  const outside = ['one', 'two'].map((name) => join(box.makeFolder('outside'), name));
+  for (const path of outside) writeFileSync(path, '');
+  const [one, two] = outside.map((file_path) => tool('Read', { file_path }));
+  const held = pauseAt(1);
+  box.model.script('Read', [one, say('and then the other', held.before), two]);
+  const id = await box.belay('new', '--name', '[Lead](command:x)');
+
+  await box.belay('send', id, 'Read');
+  await editor.notification(outside[0]).waitFor();
+  expect(await editor.notification(outside[0]).locator('.notification-list-item-message a').count()).toBe(0);
+  held.release();
+  const { prompts } = await box.waitFor(id, (session) => session.prompts.length === 2);
+  await expect.poll(() => editor.badge()).toBe('2');
+  await editor.screenshot('notification-prompt');
+  expect(await editor.notifications()).toHaveLength(1);
+  await box.belay('allow', id, prompts[0].id);
+  await editor.notification(outside[1]).waitFor();
+
+  await box.belay('allow', id);
+  await editor.notification('has finished').getByRole('button', { name: 'Don’t Show Again' }).click();
+  await expect.poll(() => box.read(join(editor.profile.userData, 'User/settings.json'))).toContain('notify.finished');
+  await editor.clearNotifications();
+  const { at } = (await box.session(id)).attention;
+  await box.belay('send', id, 'Again');
+  await box.waitFor(id, ({ attention }) => attention?.at > at && attention.told);
+  expect(await editor.notifications()).toEqual([]);
+
+  box.model.script('Ask', bash('touch knot'));
+  await box.belay('send', id, 'Ask');
+  await editor.notification('touch knot').waitFor();
+  await box.belay('allow', id);
+  await expect.poll(() => editor.badge()).toBe('');
+  await editor.showNotifications();
+  await Promise.all([
+    editor.page.locator('.part.statusbar').getByText('answered already').waitFor(),
+    editor.page.locator('.notifications-center').getByRole('button', { name: 'Open' }).click(),
+  ]);
 }
 
 /** Three prompts from two windows are in both inboxes, and each answer reaches its agent once. */

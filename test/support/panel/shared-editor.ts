@@ -34,7 +34,12 @@ export const test = base.extend<{ shared: { box: Box; editor: Editor }; box: Box
   box: ({ shared }, use) => use(shared.box),
   editor: async ({ shared: { box, editor }, task }, use) => {
     if (editor.page) await reset(box, editor);
-    else await editor.open(box.project, { settings: SETTINGS, env: { CLAUDE_CODE_ENABLE_TODO_TOOLS: '1' } });
+    else
+      await editor.open(box.project, {
+        settings: SETTINGS,
+        checkJson: true,
+        env: { CLAUDE_CODE_ENABLE_TODO_TOOLS: '1' },
+      });
     await use(editor);
     if (task.result?.state === 'fail') await editor.saveEvidence(`failed/${task.name.replace(/\W+/g, '-')}`);
   },
