@@ -1,6 +1,7 @@
 // Ways to the parts of a sandbox's Belay that no command shows.
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { inject } from 'vitest';
 import { readClaim } from '../../src/system/state/generations';
 import { Home } from '../../src/system/state/home';
 import { connect } from '../../src/ipc/sockets';
@@ -43,7 +44,7 @@ export function pathsUnder(folder: string) {
 /** An extension folder's bundles, as another release would have them. */
 export function release(box: Box, version: string) {
   const dist = join(box.root, `belay-${version}`);
-  cpSync(join(box.root, 'build'), dist, { recursive: true });
+  cpSync(inject('dist'), dist, { recursive: true });
   writeFileSync(join(dist, 'build.json'), JSON.stringify({ version, builtAt: 1 }));
   return dist;
 }
