@@ -219,3 +219,32 @@ test('a crash that ends a subagent cuts its turn off, though Claude has replied'
   claude.endAgent();
   expect((await machine.waitFor(id, ({ failure }) => failure)).failure).toBe('cut_off');
 });
+
+/** The hook tells of the prompt while the status file still says idle. Nothing watches that file's new folder yet. */
+async function justPrompted(machine) {
+  const id = await machine.create({ kind: 'terminal' });
+  const claude = machine.claude(id);
+  await machine.waitFor(id, 'running');
+  setStatus(machine, claude, 'idle');
+  claude.hook('SessionStart');
+  machine.clock.advance(1);
+  claude.hook('UserPromptSubmit');
+  await machine.waitFor(id, 'working');
+  return { id, claude };
+}
+
+test('an Interrupt just after the prompt presses Esc, once', async ({ machine }) => {
+  const { id, claude } = await justPrompted(machine);
+  await machine.call(InterruptSession, { id });
+  await machine.call(InterruptSession, { id });
+  expect(claude.keys).toBe('\x1b');
+});
+
+test('a turn is not ended on a status that is out of date', async ({ machine }) => {
+  const { id, claude } = await justPrompted(machine);
+  machine.clock.advance(1);
+  setStatus(machine, claude, 'busy');
+  claude.screen = '✻ 529 Overloaded · retrying in 8s · attempt 4/300';
+  machine.clock.advance(1_000);
+  expect(await machine.waitFor(id, ({ waiting, lastTurn }) => waiting ?? lastTurn)).toMatchObject({ lastTurn: null });
+});

@@ -38,7 +38,11 @@ export class TerminalTurns {
   private cancelLook: (() => void) | undefined;
   private readonly retryPath: string;
 
-  constructor(private readonly host: RunHost) {
+  constructor(
+    private readonly host: RunHost,
+    /** Has `update` called with what is true now, since a change of the status file can go unnoticed for seconds. */
+    private readonly observe: () => void,
+  ) {
     const { lastTurn } = host.record();
     this.endedAt = lastTurn?.run === host.run.id ? lastTurn.at : host.runRecord.startedAt - 1;
     this.retryPath = join(host.run.folder, RETRY_FILE);
@@ -65,6 +69,12 @@ export class TerminalTurns {
     if (startedAt) this.open ??= { order: startedAt, startedAt, outputAt: startedAt, progressed: false };
     this.restingAt = this.isAtRest() ? (this.restingAt ?? this.host.clock.now()) : undefined;
     this.lookSoon();
+  }
+
+  /** Its hook has told of a prompt, and the status file has not been written since. */
+  get isBeginning(): boolean {
+    const { promptedAt = 0, since = Infinity } = this.observed ?? {};
+    return this.open !== undefined && !this.open.interrupted && !this.stop && since < promptedAt;
   }
 
   /** Belay has pressed Esc. */
@@ -109,6 +119,7 @@ export class TerminalTurns {
   }
 
   private async look(): Promise<void> {
+    this.observe();
     const { host, restingAt } = this;
     const restedMs = restingAt === undefined ? -1 : Math.abs(host.clock.now() - restingAt);
     const [last, screen] = await Promise.all([

@@ -1,4 +1,5 @@
 import type { Disposable } from '../../../common/emitter';
+import { isInTurn } from '../../../common/kinds';
 import type { Frame } from '../../../protocol/frames';
 import { Reply, TypeKeys } from '../../../protocol/keeper';
 import type { LiveStatus, Prompt } from '../../../protocol/session';
@@ -32,7 +33,7 @@ export class TerminalWatcher implements Watcher {
 
   constructor(protected readonly host: RunHost) {
     this.viewers = new Viewers(host.run);
-    this.turns = new TerminalTurns(host);
+    this.turns = new TerminalTurns(host, () => this.caughtUp());
   }
 
   accept(frames: Frame[]): void {
@@ -82,8 +83,10 @@ export class TerminalWatcher implements Watcher {
   }
 
   async interrupt(): Promise<void> {
+    this.caughtUp();
+    const status = statusFrom(this.state, this.presence, this.prompts);
     // Between turns, Esc means something else.
-    if (!['working', 'needs_input'].includes(statusFrom(this.state, this.presence, this.prompts))) return;
+    if (!isInTurn({ status }) && !this.turns.isBeginning) return;
     await this.host.run.call(TypeKeys, { keys: ESCAPE });
     this.turns.noteInterrupt();
   }
