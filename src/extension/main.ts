@@ -11,6 +11,7 @@ import { Home } from '../system/state/home';
 import { registerAutoStart } from './bridges/auto-start';
 import { registerLinkCommands } from './bridges/commands';
 import { QrCodes } from './bridges/qr-code';
+import { registerEditorLink } from './editor/link';
 import { registerInbox } from './inbox/inbox';
 import { registerLandingCommands } from './landing/commands';
 import { SessionLog } from './log/session-log';
@@ -87,6 +88,7 @@ export function activate(extension: vscode.ExtensionContext): void {
     vscode.workspace.onDidGrantWorkspaceTrust(() => client.reintroduce().catch(showError)),
     panels.onDidClose((id) => void client.call(EndIfUnused, { id }).catch(() => undefined)),
     proposals.onDidChange(({ id, promptId }) => panels.get(id)?.post({ type: 'proposalChanged', promptId })),
+    ...registerEditorLink(client, mirror, home),
     registerTree(client, mirror),
     registerInbox(client, mirror, views),
     registerNotifications(client, mirror, views),

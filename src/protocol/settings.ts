@@ -10,6 +10,7 @@ export const Settings = z.object({
   autoResume: z._default(z.boolean(), true),
   waitOutFailures: z._default(z.boolean(), true),
   keepAwake: z._default(z.boolean(), false),
+  editorTools: z._default(z.boolean(), true),
   /** The program and its arguments. */
   notifyProgram: z._default(z.array(z.string()), []),
   sleepAfterMinutes: count(60),
@@ -33,6 +34,7 @@ export type Settings = z.infer<typeof Settings>;
 export const SentSettings = z.extend(Settings, {
   waitOutFailures: z.optional(z.boolean()),
   keepAwake: z.optional(z.boolean()),
+  editorTools: z.optional(z.boolean()),
   notifyProgram: z.optional(z.array(z.string())),
   landCheck: z.optional(z.string()),
   landSquash: z.optional(z.boolean()),

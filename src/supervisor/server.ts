@@ -8,6 +8,7 @@ import { locateClaude } from './claude/locate';
 import { serveAttention } from './handlers/attention';
 import { serveBridge } from './handlers/bridge';
 import { serveChanges } from './handlers/changes';
+import { serveCommands } from './handlers/commands';
 import type { HandlerContext } from './handlers/context';
 import { serveDirect } from './handlers/direct';
 import { serveHistory } from './handlers/history';
@@ -15,6 +16,7 @@ import { serveLanding } from './handlers/landing';
 import { serveMachine } from './handlers/machine';
 import { serveSessions } from './handlers/sessions';
 import { serveTerminal } from './handlers/terminal';
+import { serveTurns } from './handlers/turns';
 import { serveWorktrees } from './handlers/worktrees';
 import { stop } from './sessions/operations';
 import type { Registry } from './sessions/registry';
@@ -22,6 +24,8 @@ import type { Registry } from './sessions/registry';
 const HANDLERS: ((context: HandlerContext) => void)[] = [
   serveSessions,
   serveDirect,
+  serveTurns,
+  serveCommands,
   serveHistory,
   serveChanges,
   serveWorktrees,

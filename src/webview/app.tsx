@@ -5,6 +5,7 @@ import { Banners } from './banners';
 import { attach } from './composer/attach';
 import { Composer } from './composer/composer';
 import { Conversation } from './conversation/conversation';
+import { CommandAnswer } from './slash-commands/answer';
 import { attempt, facts } from './state/session';
 import { useStore } from './state/store';
 
@@ -18,6 +19,7 @@ export function App(): VNode {
         <div class="banners" aria-live="polite">
           <Banners facts={now} />
         </div>
+        <CommandAnswer />
         {(session?.kind ?? 'direct') === 'direct' && <Composer session={session} trusted={now.trusted} />}
       </div>
       <div class="for-screen-readers" role="status">

@@ -4,17 +4,17 @@ import type { Client } from '../../client/client';
 import type { SessionMirror } from '../../client/mirror';
 import { ReadOlder, WatchConversation } from '../../protocol/conversation';
 import * as direct from '../../protocol/direct';
-import { BelayError } from '../../protocol/errors';
 import * as page from '../../protocol/panel';
-import type { Request } from '../../protocol/request';
 import { AnswerPrompt, ResumeSession } from '../../protocol/sessions';
 import type { Proposals } from '../proposals/proposals';
+import { slashCommandRoutes } from '../slash-commands/routes';
 import { openSetting } from '../workbench/messages';
 import type { Documents } from './documents';
 import { columnBeside, openFile } from './editors';
-import type { Panel, Route, Routes } from './panel';
+import type { Routes } from './panel';
 import { pickMode, pickModel } from './pickers';
-import { offerRewind } from './rewind';
+import { passOn, route } from './route';
+import { turnRoutes } from './turn-routes';
 import type { UnsentStore } from './unsent';
 
 export function createRoutes(
@@ -24,19 +24,16 @@ export function createRoutes(
   proposals: Proposals,
   unsent: UnsentStore,
 ): Routes {
-  /** The window's client refuses what Restricted Mode does not allow. */
-  const passOn = <Params>(request: Request<Params, unknown>): [string, Route] =>
-    route(request, (params) => client.call(request, params));
-
   return new Map([
-    passOn(ReadOlder),
-    passOn(direct.GetCatalog),
-    passOn(direct.GetContextUsage),
-    passOn(direct.SuggestFiles),
-    passOn(direct.WithdrawMessage),
-    passOn(direct.InterruptAndWithdraw),
-    passOn(direct.StopTask),
-    passOn(ResumeSession),
+    passOn(client, ReadOlder),
+    passOn(client, ResumeSession),
+    passOn(client, direct.GetContextUsage),
+    passOn(client, direct.SuggestFiles),
+    passOn(client, direct.WithdrawMessage),
+    passOn(client, direct.InterruptAndWithdraw),
+    passOn(client, direct.StopTask),
+    ...turnRoutes(client, mirror),
+    ...slashCommandRoutes(client, mirror),
     route(page.PageReady, ({ id }, panel) => {
       panel.onPageReady();
       return unsent.get(id);
@@ -57,25 +54,12 @@ export function createRoutes(
       await vscode.window.showTextDocument(uri, { viewColumn: columnBeside(panel) });
     }),
     route(page.CopyText, ({ text }) => vscode.env.clipboard.writeText(text)),
-    route(page.OfferRewind, ({ id, points }) => offerRewind(client, mirror.get(id), points)),
     route(page.PickModel, ({ id, current }) => pickModel(client, id, current)),
     route(page.RunAction, async ({ id, action }) => {
       // The result is dropped, since what a command returns may not be serialisable.
       await runAction(client, mirror, id, action);
     }),
   ]);
-}
-
-function route<Params, Result>(
-  request: Request<Params, Result>,
-  handle: (params: Params, panel: Panel) => null extends Result ? unknown : Result | Promise<Result>,
-): [string, Route] {
-  const serve: Route = (params, panel) => {
-    const parsed = request.schema?.safeParse(params);
-    if (!parsed?.success) throw new BelayError(`That is not valid for ${request.method}.`);
-    return handle(parsed.data, panel);
-  };
-  return [request.method, serve];
 }
 
 function runAction(client: Client, mirror: SessionMirror, id: string, action: page.Action): unknown {

@@ -85,6 +85,7 @@ export function introduce(): Introduction {
     autoResume: readSetting('autoResume'),
     waitOutFailures: readSetting('waitOutFailures'),
     keepAwake: readSetting('keepAwake'),
+    editorTools: readSetting('editor.tools'),
     notifyProgram: readSetting('notify.program'),
     sleepAfterMinutes: readSetting('sleepAfterMinutes'),
     maskSecrets: readSetting('maskSecrets'),

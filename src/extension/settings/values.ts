@@ -15,6 +15,7 @@ const SCHEMAS = {
   autoResume: shape.autoResume,
   waitOutFailures: shape.waitOutFailures,
   keepAwake: shape.keepAwake,
+  'editor.tools': shape.editorTools,
   maskSecrets: shape.maskSecrets,
   nodePath: z._default(z.string(), ''),
   'land.check': shape.landCheck,

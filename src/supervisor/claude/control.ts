@@ -3,9 +3,10 @@ import type { SDKControlReadFileResponse, SDKControlRequest } from '@anthropic-a
 import type { Catalog, Rewind } from '../../protocol/direct';
 import type { Input } from '../../protocol/keeper';
 import { randomHex } from '../../system/files';
+import type { CommandResponses, UndeclaredCommandRequest } from './command-requests';
 
 /** Only the fields that Belay reads. */
-export interface ControlResponses {
+export interface ControlResponses extends CommandResponses {
   initialize: Partial<Catalog> & {
     account?: { tokenSource?: string; apiKeySource?: string; apiProvider?: string };
     current_permission_mode?: string;
@@ -22,10 +23,25 @@ export interface ControlResponses {
   stop_task: unknown;
   rewind_files: Rewind;
   read_file: SDKControlReadFileResponse;
+  get_task_output: { output?: string };
+  background_tasks: unknown;
+  apply_flag_settings: unknown;
+  rewind_conversation: { prefillText?: string };
+  generate_session_title: { title?: string | null };
 }
 
+/** The SDK does not declare these, so a version of `claude` may refuse them. */
+type UndeclaredRequest =
+  | { subtype: 'rewind_conversation'; target_message_uuid: string }
+  | UndeclaredCommandRequest
+  | { subtype: 'generate_session_title'; description: string; persist?: boolean };
+
 export type ControlName = keyof ControlResponses;
-export type ControlRequest<Name extends ControlName = ControlName> = SDKControlRequest['request'] & { subtype: Name };
+export type ControlRequest<Name extends ControlName = ControlName> = (
+  SDKControlRequest['request'] | UndeclaredRequest
+) & {
+  subtype: Name;
+};
 
 export function requestInput(id: string, request: ControlRequest): Input {
   return { id, line: JSON.stringify({ type: 'control_request', request_id: id, request }) };

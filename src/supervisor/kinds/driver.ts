@@ -140,7 +140,8 @@ export interface Agent {
   send(message: Input): Promise<void>;
   /** Settles once the watcher's activity shows all input so far, including a message acknowledged a moment ago. */
   catchUp(): Promise<unknown>;
-  ask<Name extends ControlName>(request: ControlRequest<Name>): Promise<ControlResponses[Name]>;
+  /** `deadlineMs` is for a request that waits for the model or a server. */
+  ask<Name extends ControlName>(request: ControlRequest<Name>, deadlineMs?: number): Promise<ControlResponses[Name]>;
   /** Returns the messages that were queued. */
   interruptAndWithdraw(): Promise<QueuedMessage[]>;
   /** The user has signed in since `claude` said that they had not. */

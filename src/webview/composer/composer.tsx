@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import { isInTurn } from '../../common/kinds';
 import type { SessionView } from '../../protocol/session';
+import { runSlashCommand } from '../slash-commands/run';
 import { attempt, failure } from '../state/session';
 import { useStore } from '../state/store';
 import { draft, interrupt, sendDraft } from '../state/unsent';
@@ -20,7 +21,7 @@ export function Composer({ session, trusted }: { session?: SessionView; trusted:
   const send = (): void => {
     if (!canSend) return;
     failure.set(null);
-    sendDraft();
+    if (!runSlashCommand(draft.value)) sendDraft();
     jumpToLatest.fire();
     focusMessageBox.fire();
   };

@@ -58,12 +58,15 @@ export class DirectAgent implements Agent {
     return this.ask({ subtype: 'initialize' });
   }
 
-  async ask<Name extends ControlName>(request: ControlRequest<Name>): Promise<ControlResponses[Name]> {
+  async ask<Name extends ControlName>(
+    request: ControlRequest<Name>,
+    deadlineMs = ASK_DEADLINE_MS,
+  ): Promise<ControlResponses[Name]> {
     const id = newRequestId(request);
     const answered = new Promise<Response>((resolve) => this.asked.set(id, resolve));
     try {
       await this.write(requestInput(id, request));
-      const response = await withDeadline(answered, ASK_DEADLINE_MS, '').catch(() => undefined);
+      const response = await withDeadline(answered, deadlineMs, '').catch(() => undefined);
       if (!response) throw new BelayError('claude did not answer. Try again, or restart the session.');
       if (response.subtype === 'error') throw new BelayError(`claude refused: ${response.error}`);
       return (response.response ?? {}) as ControlResponses[Name];

@@ -1,0 +1,5 @@
+import type { HandlerContext } from './context';
+
+export function serveCommands(context: HandlerContext): void {
+  void context;
+}
