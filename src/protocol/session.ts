@@ -138,4 +138,6 @@ export interface SessionView {
   conflicts: string[];
   overlaps: Overlap[];
   landing: Landing | null;
+  /** Where its permission rules come from, besides its folder. An older supervisor does not tell. */
+  ruleSources?: { configDir: string; ofArguments: readonly string[] };
 }

@@ -32,6 +32,8 @@ export async function planConversation(
     ...(record.runs.length > 0 ? withoutPrompt(extra) : extra),
     ...option('--permission-mode', record.permissionMode),
     ...option('--model', record.model),
+    ...option('--effort', record.effort),
+    ...(record.addedDirs ?? []).flatMap((folder) => option('--add-dir', folder)),
   ];
   const current = record.conversationIds.at(-1);
   const transcript = current && findTranscript(record.configDir, record.cwd, current);

@@ -8,6 +8,7 @@ import type { Environment } from '../../protocol/supervisor';
 import { ifExists, randomHex } from '../../system/files';
 import { realPath } from '../../system/paths';
 import type { Home } from '../../system/state/home';
+import { readRulesIn } from '../claude/argument-rules';
 import { checkExtraArgs } from '../claude/arguments';
 import { askConfigDir, pointingAt } from '../claude/config-dir';
 import { checkConsent } from '../claude/consent';
@@ -55,7 +56,8 @@ export async function prepareLaunch(
   const planned = { id: randomHex(8), kind: record.kind, startedAt: clock.now(), watchdog };
   const address = addressFor(home, `k${planned.id}`);
   const plan = await driver.plan({ home, settings, record, run: planned, program, address, continuation });
-  const run = { ...planned, prompted: plan.prompted };
+  const readRules = readRulesIn([...settings.claudeArgs, ...record.args], record.cwd);
+  const run = { ...planned, prompted: plan.prompted, readRules };
 
   const agentLink = program.environment.SSH_AUTH_SOCK && agentLinkOf(home);
   const spec = {

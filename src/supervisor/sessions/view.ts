@@ -45,6 +45,7 @@ export function viewOf(record: SessionRecord, can: Abilities, phase: Phase): Ses
     conflicts: [],
     overlaps: [],
     landing: null,
+    ruleSources: { configDir: record.configDir, ofArguments: record.runs.at(-1)?.readRules ?? [] },
   };
   switch (phase.is) {
     case 'launching':

@@ -16,8 +16,10 @@ const RunRecord = z.object({
   watchdog: z.optional(z.boolean()),
   /** Its `claude` has a prompt among its arguments. */
   prompted: z.optional(z.boolean()),
+  /** The rules among its arguments that limit what Claude may read. */
+  readRules: z.optional(z.array(z.string())),
 });
-export type RunRecord = z.infer<typeof RunRecord>;
+export type RunRecord = Frozen<z.infer<typeof RunRecord>>;
 export type EndReason = NonNullable<RunRecord['endedFor']>;
 
 const Outcome = z.object({
@@ -104,6 +106,9 @@ export const SessionRecord = z.object({
   bypassConfirmed: z.boolean(),
   /** What the user chose, and the next run starts with. */
   model: z.nullable(z.string()),
+  effort: z.optional(z.string()),
+  /** Folders besides its own that the user has let Claude work in. */
+  addedDirs: z.optional(z.array(z.string())),
   size: z.optional(TerminalSize),
   claudePath: z.string(),
   configDir: z.string(),

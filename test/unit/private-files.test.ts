@@ -1,0 +1,63 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { isPrivate } from '../../src/extension/editor/private-files';
+import { scratchFolder } from '../support/scratch';
+
+const editor = vi.hoisted(() => ({ folder: '', exclude: { files: {}, search: {} }, trusted: true }));
+vi.mock('vscode', () => ({
+  Uri: { file: (fsPath) => ({ scheme: 'file', fsPath }) },
+  workspace: {
+    get isTrusted() {
+      return editor.trusted;
+    },
+    getConfiguration: (section) => ({ get: () => editor.exclude[section] }),
+    getWorkspaceFolder: ({ fsPath }) => (fsPath.startsWith(editor.folder) ? { uri: { fsPath: editor.folder } } : null),
+  },
+}));
+
+function project(files: Record<string, string>) {
+  const folder = (editor.folder = realpathSync(scratchFolder()));
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
+  const session = { folder, cwd: folder, ruleSources: { configDir: join(folder, 'config'), ofArguments: [] } };
+  const hidden = async (names: string[]) => {
+    const asked = names.map((name) => isPrivate({ scheme: 'file', fsPath: join(folder, name) }, session));
+    return (await Promise.all(asked)).flatMap((is, at) => (is ? names[at] : []));
+  };
+  return { folder, hidden };
+}
+
+test('a file that is excluded, denied or ignored is private, also through a link', async () => {
+  const rules = { permissions: { deny: ['Bash(rm *)', 'Read(denied/**)', 7], ask: ['Read(ask.md)'] } };
+  const { folder, hidden } = project({
+    '.gitignore': 'local.json\r\nout/\r\n:odd\r\n',
+    '.claude/settings.json': `\ufeff${JSON.stringify(rules)}`,
+    '.claude/settings.local.json': '{ not JSON',
+    'local.json': '',
+    'out/a.js': '',
+  });
+  execFileSync('git', ['init', '--quiet', folder]);
+  symlinkSync('local.json', join(folder, 'link.json'));
+  symlinkSync('out', join(folder, 'linked'));
+  editor.exclude = {
+    files: { '**/hidden': true, 'shown.ts': false, '**/*.js': { when: '$(basename).ts' } },
+    search: { '{dist,build}/': true },
+  };
+  const secret = [
+    ...['local.json', 'out/a.js', ':odd', 'link.json', 'linked/a.js'],
+    ...['denied/a.ts', 'ask.md', 'src/hidden/a.ts', 'build/a.ts'],
+  ];
+  expect(await hidden([...secret, 'src/é a.ts', 'shown.ts', 'main.js', 'src/build/a.ts'])).toEqual(secret);
+});
+
+test('credentials are private outside git too, and everything is in Restricted Mode', async () => {
+  const { hidden } = project({});
+  const secret = ['.env', 'api/.env.production', 'server.KEY', '.ssh/config'];
+  expect(await hidden([...secret, '.env.example', 'env.ts'])).toEqual(secret);
+  editor.trusted = false;
+  expect(await hidden(['env.ts'])).toEqual(['env.ts']);
+});
