@@ -63,6 +63,8 @@ export class ScriptedModel extends EventEmitter {
   fallback = ({ text }) => say(`You said: ${text}`);
   /** While this gives a reply, such as an error, the request gets that in place of its script's. */
   fault = () => undefined;
+  /** Answers a request outside an agent's loop. A title counts only as JSON, so by default a session gets none. */
+  aside = () => say('Scripted conversation');
   /** Sent with every reply that succeeds. */
   headers = {};
   #scripts = new Map();
@@ -106,8 +108,7 @@ export class ScriptedModel extends EventEmitter {
   }
 
   #reply(body, headers) {
-    // Requests with no tools are housekeeping, such as a title for the terminal.
-    if (!body.tools?.length) return say('Scripted conversation');
+    if (!body.tools?.length) return this.aside(body);
     this.requests.push(body);
     this.emit('request', body);
     const asked = body.messages.findLastIndex((message) => typedText(message) !== '');

@@ -28,6 +28,12 @@ export function entryOf(item: Item, mask: Mask): Entry | undefined {
       const call = `${item.name}: ${revealInvisible(subjectOf(item.input))}`;
       return { role: 'tool', text: item.result ? `${call}\n${mask(item.result.text)}` : call, id };
     }
+    case 'shell':
+      return {
+        role: 'tool',
+        text: [item.text, item.result && mask(item.result.output)].filter(Boolean).join('\n'),
+        id,
+      };
     case 'notice':
       return { role: 'notice', text: mask(noticeText(item, Date.now())), id };
     case 'stderr':
@@ -51,7 +57,7 @@ export class JsonLines {
   ) {}
 
   show(item: Item): void {
-    const whole = item.kind === 'tool' ? item.result : !isDraft(item);
+    const whole = item.kind === 'tool' || item.kind === 'shell' ? item.result : !isDraft(item);
     const entry = whole && !this.printed.has(keyOf(item)) && entryOf(item, this.mask);
     if (!entry) return;
     this.printed.add(keyOf(item));

@@ -95,7 +95,7 @@ function knownChange(change: Change): Change[] {
 function knownItem(item: Item): Item {
   if (item.kind === 'notice')
     return { ...item, level: known(item.level, { info: 1, warning: 1, error: 1 }) ?? 'warning' };
-  if (known(item.kind, { user: 1, assistant: 1, thinking: 1, tool: 1, stderr: 1 })) return item;
+  if (known(item.kind, { user: 1, assistant: 1, thinking: 1, tool: 1, shell: 1, stderr: 1 })) return item;
   const text = 'text' in item && typeof item.text === 'string' ? item.text : NEEDS_NEWER;
   return { id: item.id, at: item.at, parent: item.parent, kind: 'notice', level: 'info', text };
 }

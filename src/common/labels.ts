@@ -40,3 +40,7 @@ export function modeLabel(mode: string): string {
 export function exitCodeNote({ status, exitCode }: SessionView): string {
   return exitCode !== null && (status === 'crashed' || status === 'error') ? ` (${exitCode})` : '';
 }
+
+export function effortLabel(level: string): string {
+  return level === 'xhigh' ? 'Extra high' : level.charAt(0).toUpperCase() + level.slice(1);
+}

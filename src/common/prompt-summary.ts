@@ -1,4 +1,5 @@
 import type { Prompt } from '../protocol/session';
+import { elicitationOf } from './elicitation';
 import { oneLine, revealInvisible, withoutFolder } from './text';
 import { subjectOf } from './tools';
 
@@ -6,6 +7,8 @@ export const SUMMARY_LENGTH = 200;
 
 /** What a prompt asks, in one line. */
 export function summaryOf({ tool, input }: Prompt, cwd: string): string {
+  const asked = elicitationOf({ tool, input });
+  if (asked) return revealInvisible(oneLine(`${asked.server} asks: ${asked.message}`, SUMMARY_LENGTH));
   if (tool === 'ExitPlanMode') return 'A plan to approve';
   const question =
     tool === 'AskUserQuestion' && (input.questions as { question?: unknown }[] | undefined)?.[0]?.question;

@@ -75,6 +75,6 @@ function takeLeading(text: string, tags: string[]): { elements: Map<string, stri
   }
 }
 
-function unescapeXml(text: string): string {
+export function unescapeXml(text: string): string {
   return text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
 }

@@ -5,6 +5,7 @@ import { SUPERVISOR_SILENCE_MS } from './limits';
 import { request } from './request';
 import type { ToolInput } from './session';
 import { SessionRef } from './sessions';
+import type { ShellResult } from './shell';
 
 export const Image = z.object({
   mediaType: z.enum(['image/png', 'image/jpeg', 'image/gif', 'image/webp']),
@@ -27,6 +28,8 @@ export type ItemBody =
   | { kind: 'tool'; name: string; input: ToolInput; result?: ToolResult }
   /** `resetsAt` is apart from the text, so that each viewer gives it in its own time zone. */
   | { kind: 'notice'; level: 'info' | 'warning' | 'error'; text: string; code?: ErrorCode; resetsAt?: number }
+  /** The user's own command, as they typed it. Claude is `told` its result with their next message. */
+  | { kind: 'shell'; text: string; result?: ShellResult; told?: boolean }
   | { kind: 'stderr'; text: string };
 
 export type Item = ItemBody & {
@@ -65,6 +68,8 @@ export interface Details {
   /** What the model menu calls it. */
   modelName?: string;
   compacting: boolean;
+  /** The item of the user's own command that is running. */
+  runningShell?: string;
 }
 
 export interface Page {

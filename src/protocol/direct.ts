@@ -30,7 +30,13 @@ export const SetPermissionMode = request(
 
 export interface Catalog {
   commands: { name: string; description: string; argumentHint: string }[];
-  models: { value: string; displayName: string; description: string; resolvedModel?: string }[];
+  models: {
+    value: string;
+    displayName: string;
+    description: string;
+    resolvedModel?: string;
+    supportedEffortLevels?: string[];
+  }[];
 }
 
 /** The slash commands and models that `claude` reports. */

@@ -35,7 +35,11 @@ const Draft = z.object({ text: z.string(), images: z.array(Image) });
 export type Draft = z.infer<typeof Draft>;
 
 /** A message that the supervisor has not acknowledged. One with an `error` waits for the user. */
-const Outgoing = z.extend(Draft, { id: z.string(), error: z.optional(z.string()) });
+const Outgoing = z.extend(Draft, {
+  id: z.string(),
+  error: z.optional(z.string()) /** Set when it is the user's own command, and no message. */,
+  command: z.optional(z.string()),
+});
 export type Outgoing = z.infer<typeof Outgoing>;
 
 const Unsent = z.object({

@@ -107,6 +107,8 @@ export interface SessionView {
   errorCode: ErrorCode | null;
   prompts: Prompt[];
   permissionMode: string | null;
+  /** The level that the user has chosen, if any. */
+  effort?: string;
   costUsd: number | null;
   /** Ended, and a message starts it again. */
   wakesOnMessage: boolean;

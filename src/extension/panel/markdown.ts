@@ -1,7 +1,7 @@
 // A conversation as a Markdown document.
 import { byParent, itemsOf } from '../../common/items';
 import { redact } from '../../common/redact';
-import { oneLine } from '../../common/text';
+import { oneLine, plainOutput } from '../../common/text';
 import { readableResult, subjectOf } from '../../common/tools';
 import { noticeText } from '../../common/turn-words';
 import type { Image, Item } from '../../protocol/conversation';
@@ -24,6 +24,10 @@ export function conversationAsMarkdown(name: string, items: Item[]): string {
         return contained(redact(item.text));
       case 'thinking':
         return folded('Thinking', [contained(redact(item.text))]);
+      case 'shell':
+        return paragraphs(
+          [item.text, item.result?.output ?? ''].map((text) => text && fenced(redact(plainOutput(text)))),
+        );
       case 'stderr':
         return folded('Error output from claude', [fenced(redact(item.text))]);
       case 'notice':
@@ -40,7 +44,7 @@ export function conversationAsMarkdown(name: string, items: Item[]): string {
 
   let speaker: string | undefined;
   for (const item of children.get(undefined) ?? []) {
-    const next = item.kind === 'user' ? 'You' : item.kind === 'notice' ? speaker : 'Claude';
+    const next = item.kind === 'user' || item.kind === 'shell' ? 'You' : item.kind === 'notice' ? speaker : 'Claude';
     if (next !== speaker) blocks.push(`## ${next ?? ''}`);
     speaker = next;
     blocks.push(blockOf(item));

@@ -4,15 +4,17 @@ import type { Client } from '../../client/client';
 import type { SessionMirror } from '../../client/mirror';
 import { ReadOlder, WatchConversation } from '../../protocol/conversation';
 import * as direct from '../../protocol/direct';
+import { PickEffort } from '../../protocol/effort';
 import * as page from '../../protocol/panel';
 import { AnswerPrompt, ResumeSession } from '../../protocol/sessions';
+import { RunShellCommand } from '../../protocol/shell';
 import type { Proposals } from '../proposals/proposals';
 import { slashCommandRoutes } from '../slash-commands/routes';
 import { openSetting } from '../workbench/messages';
 import type { Documents } from './documents';
 import { columnBeside, openFile } from './editors';
 import type { Routes } from './panel';
-import { pickMode, pickModel } from './pickers';
+import { pickEffort, pickMode, pickModel } from './pickers';
 import { passOn, route } from './route';
 import { turnRoutes } from './turn-routes';
 import type { UnsentStore } from './unsent';
@@ -45,6 +47,7 @@ export function createRoutes(
       return client.deliver(WatchConversation, params);
     }),
     route(direct.SendMessage, (params) => client.deliver(direct.SendMessage, params)),
+    route(RunShellCommand, (params) => client.deliver(RunShellCommand, params)),
     route(AnswerPrompt, (params) => proposals.answer(params)),
     route(page.PreviewProposal, (ref) => proposals.preview(ref)),
     route(page.OpenProposal, (ref, panel) => proposals.open(ref, columnBeside(panel))),
@@ -55,6 +58,7 @@ export function createRoutes(
     }),
     route(page.CopyText, ({ text }) => vscode.env.clipboard.writeText(text)),
     route(page.PickModel, ({ id, current }) => pickModel(client, id, current)),
+    route(PickEffort, ({ id, model }) => pickEffort(client, mirror.get(id), model)),
     route(page.RunAction, async ({ id, action }) => {
       // The result is dropped, since what a command returns may not be serialisable.
       await runAction(client, mirror, id, action);

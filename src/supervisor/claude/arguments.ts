@@ -5,7 +5,7 @@ import type { Environment } from '../../protocol/supervisor';
 export const STREAM_ARGS = [
   '-p',
   ...['--input-format', 'stream-json', '--output-format', 'stream-json'],
-  ...['--verbose', '--include-partial-messages', '--replay-user-messages'],
+  ...['--verbose', '--include-partial-messages', '--replay-user-messages', '--include-hook-events'],
   ...['--permission-prompt-tool', 'stdio'],
 ];
 

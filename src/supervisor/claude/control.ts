@@ -1,6 +1,7 @@
 // The control requests that Belay sends to `claude`. The SDK types their parameters, and this file their responses.
 import type { SDKControlReadFileResponse, SDKControlRequest } from '@anthropic-ai/claude-agent-sdk';
 import type { Catalog, Rewind } from '../../protocol/direct';
+import { DEFAULT_EFFORT } from '../../protocol/effort';
 import type { Input } from '../../protocol/keeper';
 import { randomHex } from '../../system/files';
 import type { CommandResponses, UndeclaredCommandRequest } from './command-requests';
@@ -49,11 +50,14 @@ export function requestInput(id: string, request: ControlRequest): Input {
 
 /** A response repeats only its request's id, so the id says what was asked, also to a later supervisor. */
 export function newRequestId(request: ControlRequest): string {
-  const id = `${request.subtype}-${randomHex(8)}`;
-  return request.subtype === 'set_model' ? `${id}:${request.model ?? ''}` : id;
+  const suffix = randomHex(8);
+  if (request.subtype === 'set_model') return `set_model-${suffix}:${request.model ?? ''}`;
+  const effort = request.subtype === 'apply_flag_settings' ? request.settings.effortLevel : undefined;
+  if (effort === undefined) return `${request.subtype}-${suffix}`;
+  return `set_effort-${suffix}:${typeof effort === 'string' ? effort : DEFAULT_EFFORT}`;
 }
 
-/** The model, as the user named it, that the request with this id asked for. */
-export function requestedModel(requestId: string): string | undefined {
-  return /^set_model-\w+:(.+)/.exec(requestId)?.[1];
+/** What the request with this id asked for, as the user named it. */
+export function requested(what: 'model' | 'effort', requestId: string): string | undefined {
+  return new RegExp(`^set_${what}-\\w+:(.+)`).exec(requestId)?.[1];
 }

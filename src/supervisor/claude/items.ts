@@ -6,6 +6,7 @@ import { readUserText } from '../../common/user-words';
 import type { Change, Image, Item, ItemBody } from '../../protocol/conversation';
 import type { ToolInput } from '../../protocol/session';
 import { isAttachment } from './mentions';
+import { shellResultIn } from './shell';
 import type { Content } from './stream';
 
 export interface Origin {
@@ -112,10 +113,16 @@ export function userChanges(
   const beside = (part: string, id?: string): Origin =>
     hasWords ? { ...origin, uuid: id && id !== origin.uuid ? id : `${origin.uuid}:${part}` } : origin;
   return [
+    ...textsOf(content).flatMap((block) => toldCommand(block, origin)),
     ...(continuation ? [notice(beside('belay', ids[0]), 'info', `Belay told Claude:\n${continuation}`)] : []),
     ...(hasWords ? [put(origin, { kind: 'user', text: words, images })] : []),
     ...(printed ? [notice(beside('output'), 'info', printed)] : []),
   ];
+}
+
+function toldCommand(block: string, origin: Origin): Change | [] {
+  const result = shellResultIn(block);
+  return result ? put(origin, { kind: 'shell', text: `!${result.command}`, result, told: true }, result.id) : [];
 }
 
 /** For a message that went through Belay. It shows even if it looks like context alone, so that none vanishes. */
@@ -133,7 +140,7 @@ export function textsOf(content: Content): string[] {
 export function textAndImages(content: Content): { text: string; images?: Image[] } {
   if (typeof content === 'string') return { text: content };
   const text = textsOf(content)
-    .filter((block) => !isAttachment(block))
+    .filter((block) => !isAttachment(block) && !shellResultIn(block))
     .join('\n');
   const images = content.flatMap((block) =>
     block.type === 'image' && block.source.type === 'base64'

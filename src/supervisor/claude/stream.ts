@@ -1,10 +1,13 @@
 // The stream-json protocol of `claude`: the lines that it prints and the lines that it takes.
 import type { SDKControlRequest, SDKControlResponse, SDKMessage, SDKUserMessage } from '@anthropic-ai/claude-agent-sdk';
+import { ELICITATION } from '../../common/elicitation';
 import type { Image } from '../../protocol/conversation';
 import type { Input } from '../../protocol/keeper';
 import type { Prompt } from '../../protocol/session';
 import type { Answer } from '../../protocol/sessions';
+import { elicitationResult } from './elicitation';
 import { parseLine } from './nesting';
+import type { ShellLine } from './shell';
 
 /** Not in the SDK's types. Any state after `started` is an end. */
 interface CommandLifecycle {
@@ -31,7 +34,7 @@ export interface SkippedMessage {
 
 /** Newer versions print more types than these, and they are passed over. */
 export type StreamMessage =
-  SDKMessage | SDKControlRequest | SDKControlResponse | ControlCancel | CommandLifecycle | SkippedMessage;
+  SDKMessage | SDKControlRequest | SDKControlResponse | ControlCancel | CommandLifecycle | ShellLine | SkippedMessage;
 export type Content = SDKUserMessage['message']['content'];
 
 /** Undefined for a line that is not a message. */
@@ -66,7 +69,10 @@ export function messageInput(id: string, content: Content): Input {
 
 /** An answer's id is its prompt's, so a keeper lets only the first one through. */
 export function answerInput(prompt: Prompt, answer: Answer): Input {
-  return responseInput(prompt.id, { subtype: 'success', response: decisionOf(prompt, answer) });
+  return responseInput(prompt.id, {
+    subtype: 'success',
+    response: prompt.tool === ELICITATION ? elicitationResult(prompt, answer) : decisionOf(prompt, answer),
+  });
 }
 
 export function refusalInput(requestId: string, error: string): Input {

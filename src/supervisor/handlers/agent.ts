@@ -3,7 +3,7 @@ import { BelayError } from '../../protocol/errors';
 import type { ControlName, ControlRequest, ControlResponses } from '../claude/control';
 import type { Agent } from '../kinds/driver';
 import { isArriving } from '../policies/move';
-import { wakesOnMessage } from '../policies/sleep';
+import { wakesOnMessage, wakesToAnswer } from '../policies/sleep';
 import { untilArrived } from '../sessions/moves';
 import { notRunning } from '../sessions/operations';
 import type { Session } from '../sessions/session';
@@ -11,7 +11,10 @@ import { wake } from '../sessions/sleep';
 import { restoreWorktree } from '../sessions/worktrees';
 import type { HandlerContext } from './context';
 
-/** Wakes a session that is asleep. One with unfinished work would start a turn, so only a message wakes that. */
+/**
+ * Starts a session that has ended. Only a message starts one with unfinished work, since that begins a turn. A message
+ * does not start one that was stopped: a script that sends to it must learn that.
+ */
 export async function wakeAgent(context: HandlerContext, id: string, forMessage = false): Promise<Agent> {
   const { peer, registry } = context;
   const session = registry.find(id);
@@ -19,11 +22,17 @@ export async function wakeAgent(context: HandlerContext, id: string, forMessage 
   if (forMessage && wakesOnMessage(session)) await restoreWorktree(registry, session, peer);
   const agent = await session.exclusively(async (transaction) => {
     if (forMessage && isArriving(session)) return undefined;
-    const wakes = wakesOnMessage(session) && (forMessage || session.record.outcome?.next.is === 'message');
-    if (wakes) await wake(session, transaction, peer, registry.peers);
+    if ((forMessage ? wakesOnMessage : wakesToAnswer)(session)) await wake(session, transaction, peer, registry.peers);
     return agentOf(session);
   });
   return agent ?? untilArrived(session).then(() => wakeAgent(context, id, forMessage));
+}
+
+/** For what concerns only a process that is running, and so starts none. */
+export async function runningAgent({ registry }: HandlerContext, id: string): Promise<Agent> {
+  const session = registry.find(id);
+  await session.running();
+  return agentOf(session);
 }
 
 export async function askAgent<Name extends ControlName>(

@@ -1,13 +1,16 @@
 import { isInTurn } from '../../common/kinds';
 import { checkMessageSize } from '../../common/messages';
-import type { Image } from '../../protocol/conversation';
+import type { Image, QueuedMessage } from '../../protocol/conversation';
 import * as requests from '../../protocol/direct';
+import { DEFAULT_EFFORT, SetEffort } from '../../protocol/effort';
 import { BelayError } from '../../protocol/errors';
+import { RunShellCommand } from '../../protocol/shell';
 import { attachmentsFor } from '../claude/mentions';
+import { shellAttachments, shellInput } from '../claude/shell';
 import { contentOf, messageInput } from '../claude/stream';
 import { interrupt } from '../sessions/operations';
 import { checkMode, withChosenMode } from '../sessions/permission-mode';
-import { agentOf, askAgent, wakeAgent } from './agent';
+import { agentOf, askAgent, runningAgent, wakeAgent } from './agent';
 import type { HandlerContext } from './context';
 
 export function serveDirect(context: HandlerContext): void {
@@ -21,21 +24,39 @@ export function serveDirect(context: HandlerContext): void {
     if (repeated()) return;
     const agent = await wakeAgent(context, id, true);
     const mayBeQueued = isInTurn(session.activity);
-    const attachments = await attachmentsFor(text, mayBeQueued, (request) => agent.ask(request));
+    const mentioned = await attachmentsFor(text, mayBeQueued, (request) => agent.ask(request));
+    const attachments = [...shellAttachments(text, session.record.untold), ...mentioned];
     // The run that had it may have been found dead only now.
     if (!repeated()) await agent.send(messageInput(messageId, contentOf(text, images, attachments)));
   });
 
   link.handle(requests.WithdrawMessage, async ({ id, messageId }) => {
-    return (
-      (await askAgent(context, id, { subtype: 'cancel_async_message', message_uuid: messageId })).cancelled === true
-    );
+    const agent = await runningAgent(context, id);
+    return (await agent.ask({ subtype: 'cancel_async_message', message_uuid: messageId })).cancelled === true;
   });
 
   link.handle(requests.InterruptAndWithdraw, async ({ id }) => {
-    return (
-      (await interrupt(registry.find(id), async () => (await wakeAgent(context, id)).interruptAndWithdraw())) ?? []
-    );
+    const endTurn = async (): Promise<QueuedMessage[]> => (await runningAgent(context, id)).interruptAndWithdraw();
+    return (await interrupt(registry.find(id), endTurn)) ?? [];
+  });
+
+  link.handle(RunShellCommand, async ({ id, messageId, command }) => {
+    if (!command.trim()) throw new BelayError('There is no command after the “!”. Write one to run.');
+    checkMessageSize(Buffer.byteLength(command));
+    const session = registry.find(id);
+    await wakeAgent(context, id);
+    // `claude` runs one at a time, and its result does not say which that was.
+    await session.exclusively(async () => {
+      const running = session.activity?.runningShell;
+      if (session.record.messageIds.includes(messageId) || running === messageId) return;
+      if (running) throw new BelayError('Your last command is still running. Wait for it, or interrupt it.');
+      await agentOf(session).send(shellInput(messageId, command));
+    });
+  });
+
+  link.handle(SetEffort, async ({ id, effort }) => {
+    const effortLevel = effort === DEFAULT_EFFORT ? null : effort;
+    await askAgent(context, id, { subtype: 'apply_flag_settings', settings: { effortLevel } });
   });
 
   link.handle(requests.SetModel, async ({ id, model }) => {
@@ -61,14 +82,13 @@ export function serveDirect(context: HandlerContext): void {
 
   // A panel asks for this by itself, so it wakes nothing.
   link.handle(requests.GetContextUsage, async ({ id }) => {
-    const session = registry.find(id);
-    await session.running();
-    const { totalTokens, maxTokens } = await agentOf(session).ask({ subtype: 'get_context_usage', detail: 'summary' });
+    const agent = await runningAgent(context, id);
+    const { totalTokens, maxTokens } = await agent.ask({ subtype: 'get_context_usage', detail: 'summary' });
     return { tokens: totalTokens, maxTokens };
   });
 
   link.handle(requests.StopTask, async ({ id, taskId }) => {
-    await askAgent(context, id, { subtype: 'stop_task', task_id: taskId });
+    await (await runningAgent(context, id)).ask({ subtype: 'stop_task', task_id: taskId });
   });
 
   link.handle(requests.RewindFiles, ({ id, messageId, dryRun }) =>

@@ -9,13 +9,14 @@ import { firstWordsIn, readOpening, readTitles } from './ends';
 
 export type Names = Pick<Store, 'keepName' | 'keptName'>;
 
-/** For a session that is being forgotten. A name that only quotes a message is forgotten with it. */
+/** For a session that is being forgotten. A name that the user did not give is forgotten with it. */
 export async function keepName(names: Names, { name, configDir, cwd, conversationIds }: SessionRecord): Promise<void> {
   if (name === null) return;
   let newest: string | undefined;
   for (const path of conversationIds.flatMap((id) => findTranscript(configDir, cwd, id) ?? [])) {
     const opening = await readOpening(path);
     if (opening.some((text) => oneLine(text, Array.from(name).length) === name)) return;
+    if ((await readTitles(path)).generated === name) return;
     // After a /clear, the newest conversation may hold nothing else.
     if (!newest || firstWordsIn(opening) !== null) newest = path;
   }
@@ -30,8 +31,9 @@ export function givenName(names: Names, path: string, customTitle: string | unde
 
 /** For a session that takes the conversation up. */
 export async function nameOf(names: Names, path: string): Promise<string | null> {
-  const given = givenName(names, path, (await readTitles(path)).custom);
-  return given === undefined ? firstWordsIn(await readOpening(path)) : oneLine(given, MAX_NAME_LENGTH);
+  const { custom, generated } = await readTitles(path);
+  const name = givenName(names, path, custom) ?? generated;
+  return name === undefined ? firstWordsIn(await readOpening(path)) : oneLine(name, MAX_NAME_LENGTH);
 }
 
 export function conversationIdOf(path: string): string {

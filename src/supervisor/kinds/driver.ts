@@ -5,6 +5,7 @@ import type { Input, KeeperSpec } from '../../protocol/keeper';
 import type { LiveStatus, Prompt, ServedConversation } from '../../protocol/session';
 import type { Answer } from '../../protocol/sessions';
 import type { Settings } from '../../protocol/settings';
+import type { ShellResult } from '../../protocol/shell';
 import type { Environment } from '../../protocol/supervisor';
 import type { PlanLimit } from '../../protocol/turn';
 import type { StopSignal } from '../../system/processes/run';
@@ -106,6 +107,9 @@ export interface RunReport {
   /** The user has just chosen these. */
   name?: string;
   model?: string;
+  effort?: string;
+  /** A command of the user's own has ended, or Claude has been `told` of it. */
+  shell?: { result: ShellResult; told: boolean };
   /** Report it before `activity` shows that the turn is over. */
   lastTurn?: EndedTurn;
 }
@@ -182,6 +186,8 @@ export interface Activity {
   sessionGrants?: boolean;
   /** Whether Belay has sent this run a message. */
   hadMessage?: boolean;
+  /** The id of the user's own command that is running. */
+  runningShell?: string;
   lastFrameAt?: number;
   /** When the user last typed in its terminal. */
   typedAt?: number;

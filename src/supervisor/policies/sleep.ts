@@ -24,3 +24,8 @@ export function sleepTime(
 export function wakesOnMessage({ can, record: { outcome } }: Pick<Facts, 'can' | 'record'>): boolean {
   return can.takeMessages === true && outcome !== null && outcome.next.is !== 'nothing';
 }
+
+/** Whether it can be started just to answer a question of its panel, which must begin no turn. */
+export function wakesToAnswer({ can, record: { outcome } }: Pick<Facts, 'can' | 'record'>): boolean {
+  return can.takeMessages === true && (outcome?.next.is === 'message' || outcome?.next.is === 'nothing');
+}

@@ -52,12 +52,12 @@ function lastSessionOn(registry: Registry, conversationId: string): Session | un
     .sort((a, b) => ranUntil(b) - ranUntil(a))[0];
 }
 
-/** The mode, unless the user has just chosen one. A fork also gets its original's folder, model and arguments. */
+/** The mode, unless the user has just chosen one. A fork also gets its original's folders, model and arguments. */
 function inherit(fresh: SessionRecord, { record, can }: Session, fork: boolean): SessionRecord {
-  const { folder, cwd, worktree, model, args } = record;
+  const { folder, cwd, worktree, model, effort, addedDirs, args } = record;
   return {
     ...fresh,
     ...(fresh.permissionMode === null && inheritedMode(record, can.serveMany === true, fresh.createdAt)),
-    ...(fork && !can.serveMany && { folder, cwd, worktree, model, args }),
+    ...(fork && !can.serveMany && { folder, cwd, worktree, model, effort, addedDirs, args }),
   };
 }

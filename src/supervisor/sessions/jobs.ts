@@ -13,6 +13,7 @@ import type { Session, Transaction } from './session';
 import { signInJob } from './sign-in';
 import { sleepIfSafe, sleepTimeOf } from './sleep';
 import { staggerJob } from './stagger';
+import { titleJob } from './title';
 
 const NOW = 0;
 
@@ -40,6 +41,7 @@ export function sessionJobs(
     { dueAt: giveUpTime, run: giveUpTurn },
     staggerJob(),
     signInJob(),
+    titleJob(),
     {
       ...exclusiveJob((session, now) => continueTime(session, supervisorStartedAt, now), continueAfterWait),
       apartMs: CONTINUE_SPACING_MS,

@@ -79,8 +79,12 @@ export async function answer(session: Session, promptId: string, given: Answer):
 }
 
 export function notRunning({ record }: Session): never {
-  const next =
-    record.outcome?.next.is === 'restart' ? 'It is about to restart; Stop calls that off.' : 'Resume it first.';
+  const next = {
+    restart: 'It is about to restart; Stop calls that off.',
+    held: 'It has unfinished work. Resume it to go on with that, or Stop it to leave that undone.',
+    message: 'Resume it first.',
+    nothing: 'Resume it first.',
+  }[record.outcome?.next.is ?? 'nothing'];
   throw new BelayError(`The session is not running. ${next}`);
 }
 

@@ -1,4 +1,5 @@
 // Copies what a run reports into its session's record.
+import { DEFAULT_EFFORT } from '../../protocol/effort';
 import { realPath } from '../../system/paths';
 import type { Activity, RunReport } from '../kinds/driver';
 import type { EndedTurn } from '../kinds/turn';
@@ -9,14 +10,18 @@ import { withSeenMode } from './permission-mode';
 /** A bridge can go through any number of conversations, and every save writes their ids. */
 const KEPT_CONVERSATIONS = 200;
 const KEPT_EDITED_FILES = 100;
+const KEPT_SHELL_RESULTS = 10;
 
 /** A session's model changes only here: the menu and `/model` both count once `claude` has accepted them. */
 export function withReport(record: SessionRecord, report: RunReport): Edits {
-  const { name, firstWords, model, mode, configDir, conversationId, resumedId, lastTurn } = report;
+  const { name, firstWords, model, effort, shell, mode, configDir, conversationId, resumedId, lastTurn } = report;
   const conversation = conversationId ? withConversation(record, conversationId) : {};
   return {
     name: name ?? record.name ?? firstWords ?? null,
+    ...(firstWords && !name && record.name === null && { untitled: { name: firstWords, tries: 0 } }),
     model: model ?? record.model,
+    ...(effort && { effort: effort === DEFAULT_EFFORT ? undefined : effort }),
+    ...(shell && withShellResult(record, shell)),
     resumedId: resumedId ?? record.resumedId,
     ...(mode && withSeenMode(record, mode)),
     ...(configDir && withConfigDir(record, configDir)),
@@ -37,6 +42,11 @@ export function withLeftovers(record: SessionRecord, { editedFiles = [], planLim
     editedFiles: [...new Set([...(record.editedFiles ?? []), ...editedFiles])].slice(-KEPT_EDITED_FILES),
     planLimits: planLimits?.length ? planLimits : record.planLimits,
   };
+}
+
+function withShellResult({ untold = [] }: SessionRecord, { result, told }: NonNullable<RunReport['shell']>): Edits {
+  const others = untold.filter(({ id }) => id !== result.id);
+  return { untold: told ? others : [...others, result].slice(-KEPT_SHELL_RESULTS) };
 }
 
 /** A run repeats its last turn in each report, also once it has gone on to another conversation. */

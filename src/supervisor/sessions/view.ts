@@ -26,6 +26,7 @@ export function viewOf(record: SessionRecord, can: Abilities, phase: Phase): Ses
     errorCode: null,
     prompts: [],
     permissionMode: startingMode(record).mode,
+    effort: record.effort,
     costUsd: record.costUsd,
     wakesOnMessage: false,
     restartAt: null,

@@ -2,6 +2,7 @@
 import * as z from 'zod/mini';
 import type { ErrorCode } from '../../protocol/errors';
 import { KINDS, PERMISSION_MODES } from '../../protocol/session';
+import type { ShellResult } from '../../protocol/shell';
 import { TerminalSize } from '../../protocol/sessions';
 import { FAILURE_CAUSES, TURN_OUTCOMES } from '../../protocol/turn';
 
@@ -94,6 +95,8 @@ export const SessionRecord = z.object({
   kind: z.enum(KINDS),
   /** Null until the user or the first message gives one. */
   name: z.nullable(z.string()),
+  /** The name that it got from its first message. While that is still its name, Belay asks for a title. */
+  untitled: z.optional(z.object({ name: z.string(), tries: z.number(), triedAfter: z.optional(z.number()) })),
   folder: z.string(),
   cwd: z.string(),
   createdAt: z.number(),
@@ -140,6 +143,9 @@ export const SessionRecord = z.object({
   messageIds: z.array(z.string()),
   /** The newest files that ended runs edited. */
   editedFiles: z.optional(z.array(z.string())),
+
+  /** The user's own commands that have ended since their last message, which is to take them to Claude. */
+  untold: z.optional(z.array(z.custom<ShellResult>())),
 
   lastTurn: z.optional(TurnRecord),
   planLimits: z.optional(z.array(z.object({ name: z.string(), used: z.number(), resetsAt: z.number() }))),

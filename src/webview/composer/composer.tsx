@@ -11,6 +11,7 @@ import { IconButton, Images } from '../ui/controls';
 import { attach, IMAGE_TYPES } from './attach';
 import { MessageBox } from './message-box';
 import { Settings, Usage } from './settings';
+import { ShellHint } from './shell';
 
 export function Composer({ session, trusted }: { session?: SessionView; trusted: boolean }): VNode {
   const { text, images } = useStore(draft);
@@ -40,6 +41,7 @@ export function Composer({ session, trusted }: { session?: SessionView; trusted:
         images={images}
         onRemove={(image) => draft.patch({ images: images.filter((other) => other !== image) })}
       />
+      <ShellHint />
       <MessageBox placeholder={placeholderOf(session)} onSend={send} onEscape={stop} />
       <div class="toolbar">
         <input type="file" hidden multiple accept={IMAGE_TYPES.join()} ref={picker} onChange={onPicked} />

@@ -146,7 +146,7 @@ function useFocus(box: { current: HTMLTextAreaElement | null }): void {
 /** Newest first, each once. */
 function earlierMessages(): string[] {
   const sent = [...conversation.value.items.values()].flatMap((item) =>
-    item.kind === 'user' && !item.parent ? item : [],
+    (item.kind === 'user' && !item.parent) || item.kind === 'shell' ? item : [],
   );
   return [...new Set([...sent, ...details.value.queue].map(({ text }) => text).reverse())].filter(Boolean);
 }

@@ -1,10 +1,11 @@
 // The message box's toolbar: what the session runs with, and what it has used.
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { modeLabel } from '../../common/labels';
+import { effortLabel, modeLabel } from '../../common/labels';
 import { formatCost } from '../../common/text';
 import { describePlanLimits } from '../../common/turn-words';
 import { GetContextUsage } from '../../protocol/direct';
+import { DEFAULT_EFFORT, PickEffort } from '../../protocol/effort';
 import { PickModel } from '../../protocol/panel';
 import type { SessionView } from '../../protocol/session';
 import type { PlanLimit } from '../../protocol/turn';
@@ -26,19 +27,25 @@ export function Settings({ session }: { session: SessionView }): VNode {
       <Picker
         name="Permission mode"
         value={modeLabel(mode)}
-        risky={mode === 'bypassPermissions'}
+        icon={mode === 'bypassPermissions' ? 'warning' : undefined}
         onClick={() => act('pickMode')}
       />
       <Picker name="Model" value={model ?? 'Choose…'} onClick={() => attempt(call(PickModel, { current: model }))} />
+      <Picker
+        name="Effort"
+        icon="dashboard"
+        value={effortLabel(session.effort ?? DEFAULT_EFFORT)}
+        onClick={() => attempt(call(PickEffort, { model: details.value.model ?? undefined }))}
+      />
     </>
   );
 }
 
-function Picker(props: { name: string; value: string; risky?: boolean; onClick: () => void }): VNode {
+function Picker(props: { name: string; value: string; icon?: string; onClick: () => void }): VNode {
   const label = `${props.name}: ${props.value}`;
   return (
     <button type="button" class="picker" aria-label={label} title={label} onClick={props.onClick}>
-      {props.risky && <Icon name="warning" />}
+      {props.icon && <Icon name={props.icon} />}
       <span>{props.value}</span>
       <Icon name="chevron-down" />
     </button>

@@ -15,6 +15,7 @@ import { Fold } from './fold';
 import { Output } from './output';
 import { rewindPointsOf } from './rewind-points';
 import type { Row } from './rows';
+import { ShellRow } from './shell-row';
 import type { Todo } from './todos';
 import { ToolCard } from './tool-card';
 
@@ -54,6 +55,8 @@ function Content({ row, found }: { row: Row; found?: Found }): VNode {
           <Output text={item.text} title="Thinking" look="prose" mask={mask} found={found} />
         </Fold>
       );
+    case 'shell':
+      return <ShellRow item={item} found={found} />;
     case 'stderr':
       return (
         <Fold id={item.id} summary={[<Icon name="output" />, 'Error output from claude']}>

@@ -1,4 +1,5 @@
 // Find works on the conversation's data, so it reaches what is folded or far from the screen.
+import { plainOutput } from '../../common/text';
 import type { Item } from '../../protocol/conversation';
 import { plainBlocksOf } from '../markdown/parser';
 import type { Row } from './rows';
@@ -22,6 +23,7 @@ function escaped(character: string): string {
 /** The texts of a row, in the order in which it shows them. */
 export function textsOf({ item, part, todos }: Row): string[] {
   if (item.kind === 'assistant') return plainTextsOf(item, part?.text ?? item.text);
+  if (item.kind === 'shell') return [item.text, plainOutput(item.result?.output ?? '')];
   if (item.kind !== 'tool') return [item.text];
   if (todos) return todos.map(({ text }) => text);
   const input = shownInputOf(item.name, item.input);

@@ -4,8 +4,10 @@ import { InterruptAndWithdraw, SendMessage, WithdrawMessage } from '../../protoc
 import { messageOf } from '../../protocol/errors';
 import { KeepUnsent, type Draft, type Outgoing, type Unsent } from '../../protocol/panel';
 import { ResumeSession } from '../../protocol/sessions';
+import { RunShellCommand } from '../../protocol/shell';
 import { call, vscode } from '../host';
 import { facts } from './session';
+import { shellCommandIn } from './shell';
 import { Store, useSelected } from './store';
 
 /** Saving copies every image, which is too slow to do at each key. */
@@ -57,12 +59,12 @@ function openForms(): Record<string, unknown> {
 }
 
 export function sendDraft(): void {
-  void send(draft.value);
+  void send({ ...draft.value, command: shellCommandIn(draft.value) });
   draft.set(EMPTY);
 }
 
 /** Settles once it is delivered, or shown as not sent. */
-export function send(content: Draft): Promise<void> {
+export function send(content: Omit<Outgoing, 'id' | 'error'>): Promise<void> {
   const message = { id: crypto.randomUUID(), ...content };
   outbox.set([...outbox.value, message]);
   deliver(message, { resume: true });
@@ -115,7 +117,10 @@ function deliver(message: Outgoing, { resume = false } = {}): void {
     .then(async () => {
       const { session } = facts.value;
       if (resume && session && !session.live && !session.wakesOnMessage) await call(ResumeSession, {});
-      await call(SendMessage, { messageId: message.id, text: message.text, images: message.images });
+      const { id: messageId, text, images, command } = message;
+      await (command === undefined
+        ? call(SendMessage, { messageId, text, images })
+        : call(RunShellCommand, { messageId, command }));
       drop(message);
     })
     .catch((error: unknown) => setError(message, messageOf(error)));

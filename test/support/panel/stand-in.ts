@@ -6,6 +6,7 @@ import * as direct from '../../../src/protocol/direct';
 import { codeOf, messageOf } from '../../../src/protocol/errors';
 import { CopyText, KeepUnsent, OpenText, PageReady, Ping } from '../../../src/protocol/panel';
 import { AnswerPrompt, CreateSession, ResumeSession } from '../../../src/protocol/sessions';
+import { RunShellCommand } from '../../../src/protocol/shell';
 import { GIVE_UP_MS, Window } from '../../../dev/editor/window.mjs';
 import { writePanelPage } from '../../../dev/panel/page.mjs';
 
@@ -20,7 +21,7 @@ const PASSED_ON = [
   direct.WithdrawMessage,
 ];
 /** These are asked again when the supervisor goes away. */
-const DELIVERED = [AnswerPrompt, WatchConversation, direct.SendMessage];
+const DELIVERED = [AnswerPrompt, WatchConversation, direct.SendMessage, RunShellCommand];
 const NOTED = [CopyText, OpenText];
 
 /** It has the panel's locators and steps of an editor's `Window`, and none of the workbench. */

@@ -14,6 +14,7 @@ import { INITIALIZE_ID, OPENING_COST_ID } from './fold';
 import { forgottenNotice, RESUMED, together, undeliveredNotice } from './notices';
 import { hasUnfinishedWork, planRecovery } from './recovery';
 import { loadState, replayOf } from './replay';
+import { serverStatusInput } from './servers';
 import type { DirectState } from './state';
 import { DirectWatcher } from './watcher';
 
@@ -36,6 +37,7 @@ export const directDriver: Driver = {
       ...(args.some((arg) => arg.startsWith('--resume'))
         ? [requestInput(OPENING_COST_ID, { subtype: 'get_usage', skip_behaviors: true })]
         : []),
+      serverStatusInput(0),
       ...recovery.inputs,
       // `claude` ignores a prompt among its arguments when it reads stream-json.
       ...(message ? [messageInput(randomUUID(), message)] : []),
@@ -63,7 +65,10 @@ export const directDriver: Driver = {
     const replay = replayOf(folder, await loadState(folder, run.id), record);
     // What a crash left in the queue goes to the next run.
     const queue = run.endedFor ? [] : replay.details.queue;
-    return { ...replay, details: { ...replay.details, queue, backgroundTasks: [], compacting: false } };
+    return {
+      ...replay,
+      details: { ...replay.details, queue, backgroundTasks: [], compacting: false, runningShell: undefined },
+    };
   },
 
   async abandon(home, record) {

@@ -1,9 +1,12 @@
 import type { SDKControlRequest, SDKControlResponse, SDKResultMessage } from '@anthropic-ai/claude-agent-sdk';
+import { ELICITATION } from '../../../common/elicitation';
 import { nameFromMessage } from '../../../common/user-words';
 import type { Frame } from '../../../protocol/frames';
 import type { PermissionUpdate } from '../../../protocol/session';
 import { modelChosenIn } from '../../claude/commands';
 import type { ControlResponses } from '../../claude/control';
+import { elicitationPrompt } from '../../claude/elicitation';
+import { messageBlockIn } from '../../claude/hook-events';
 import { textsOf } from '../../claude/items';
 import type { StreamMessage } from '../../claude/stream';
 import { foldLimits, foldMissingResult, foldResult, foldRetry, foldSubagentRetry } from './fold-outcome';
@@ -17,6 +20,8 @@ import {
   interrupt,
   stageTool,
 } from './fold-turn';
+import { foldServerStates, foldServerStatus } from './servers';
+import { shellResultOf } from './shell';
 import type { DirectState } from './state';
 
 /** A sender repeats a message within moments, so only the newest ids are worth keeping. */
@@ -55,6 +60,14 @@ function foldStderr(state: DirectState, { seq, data }: Frame): DirectState {
 function foldInput(state: DirectState, message: StreamMessage): DirectState {
   if (message.type === 'control_response') return foldAnswer(state, message);
   if (message.type === 'control_request' && message.request.subtype === 'interrupt') return interrupt(state);
+  if (message.type === 'bash_command') {
+    const { uuid: id, command } = message;
+    return {
+      ...state,
+      shell: { id, command, at: state.at },
+      messageIds: [...state.messageIds, id].slice(-MAX_MESSAGE_IDS),
+    };
+  }
   if (message.type !== 'user' || !message.uuid) return state;
   const { content } = message.message;
   return {
@@ -76,6 +89,7 @@ function foldOutput(before: DirectState, message: StreamMessage): DirectState {
       if (message.state === 'queued') return state;
       return (message.state === 'started' ? start : drop)(state, message.command_uuid);
     case 'user':
+      if (shellResultOf(state, message)) return { ...state, shell: undefined };
       return foldResults(message.uuid ? start(state, message.uuid) : state, message.message.content);
     case 'assistant':
       return foldReply({ ...state, model: modelChosenIn(message) ?? state.model }, message);
@@ -95,7 +109,7 @@ function foldOutput(before: DirectState, message: StreamMessage): DirectState {
     case 'control_cancel_request':
       return closePrompt(state, message.request_id);
     case 'control_response':
-      return foldResponse(closePrompt(state, message.response.request_id), message);
+      return foldResponse(foldServerStatus(closePrompt(state, message.response.request_id), message), message);
     case 'system':
       return foldSystem(state, message);
     default:
@@ -130,7 +144,14 @@ function foldSystem(state: DirectState, message: Extract<StreamMessage, { type: 
     case 'api_retry':
       return foldRetry(state, message);
     case 'init':
-      return withMode({ ...state, model: message.model }, message.permissionMode);
+      return withMode(
+        { ...foldServerStates(state, message.mcp_servers), model: message.model },
+        message.permissionMode,
+      );
+    case 'informational': {
+      const blocked = messageBlockIn(message);
+      return blocked && state.turn ? { ...state, turn: { ...state.turn, blocked } } : state;
+    }
     case 'status':
       return withMode({ ...state, compacting: message.status === 'compacting' }, message.permissionMode);
     case 'background_tasks_changed': {
@@ -158,8 +179,10 @@ function withMode(state: DirectState, mode: string | undefined): DirectState {
 }
 
 function foldRequest(state: DirectState, { request_id: id, request }: SDKControlRequest): DirectState {
-  if (request.subtype !== 'can_use_tool') return { ...state, unsupported: [...state.unsupported, id] };
   if (state.prompts.some((prompt) => prompt.id === id)) return state;
+  if (request.subtype === 'elicitation')
+    return { ...state, prompts: [...state.prompts, elicitationPrompt(id, request, state.at)] };
+  if (request.subtype !== 'can_use_tool') return { ...state, unsupported: [...state.unsupported, id] };
   const prompt = {
     id,
     tool: request.tool_name,
@@ -212,7 +235,9 @@ function foldResponse(before: DirectState, { response }: SDKControlResponse): Di
   );
   if (!state.gap || state.gap.mended) return state;
 
-  const mended = { ...state, prompts: [], gap: { ...state.gap, mended: true } };
+  // `claude` lists only its own prompts again, so a server's question stays while anything waits for the user.
+  const prompts = state.prompts.filter(({ tool }) => tool === ELICITATION && session_state === 'requires_action');
+  const mended = { ...state, prompts, gap: { ...state.gap, mended: true } };
   const restored = session_state === 'idle' ? becomeIdle(mended) : { ...beginTurn(mended), busy: true };
   return (response.pending_permission_requests ?? []).reduce(foldRequest, restored);
 }

@@ -5,12 +5,14 @@ import type {
   SDKPartialAssistantMessage,
   SDKTaskNotificationMessage,
 } from '@anthropic-ai/claude-agent-sdk';
+import { hash } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
 import { plural } from '../../../common/text';
 import type { Change } from '../../../protocol/conversation';
 import type { Frame } from '../../../protocol/frames';
 import { MAX_LINE_BYTES, MIB } from '../../../protocol/limits';
-import { modelChosenIn, nameChosenIn } from '../../claude/commands';
+import { effortChosenIn, modelChosenIn, nameChosenIn } from '../../claude/commands';
+import { describeHookProblem } from '../../claude/hook-events';
 import {
   assistantChanges,
   blockId,
@@ -24,8 +26,11 @@ import {
 } from '../../claude/items';
 import { parseMessage, type StreamMessage } from '../../claude/stream';
 import { COMPACTED } from '../../claude/transcript-items';
+import type { RunReport } from '../driver';
 import { fold } from './fold';
 import { nextBlockIndex } from './fold-turn';
+import { narrateServers } from './servers';
+import { shellChange, shellResultOf } from './shell';
 import type { DirectState } from './state';
 
 export interface Step {
@@ -34,8 +39,7 @@ export interface Step {
   /** The answer to a control request. */
   response?: SDKControlResponse['response'];
   /** What the user chose, and `claude` has accepted with this frame. */
-  model?: string;
-  name?: string;
+  chosen?: Pick<RunReport, 'model' | 'effort' | 'name'>;
 }
 
 /** Folds one frame, and tells what it adds to the conversation. */
@@ -54,8 +58,9 @@ export function step(before: DirectState, frame: Frame): Step {
     else if (frame.kind === 'out' && message) {
       changes.push(...narrate(before, message, origin));
       const response = message.type === 'control_response' ? message.response : undefined;
-      return { state, changes, response, model: modelChosenIn(message), name: nameChosenIn(message) };
-    }
+      const chosen = { model: modelChosenIn(message), effort: effortChosenIn(message), name: nameChosenIn(message) };
+      return { state, changes, response, chosen };
+    } else if (state.shell && state.shell !== before.shell) changes.push(shellChange(state.shell));
   } catch {
     // A message of a known type in an unknown shape shows nothing, like one of an unknown type.
   }
@@ -87,6 +92,8 @@ function narrate(state: DirectState, message: StreamMessage, frame: Origin): Cha
     case 'command_lifecycle':
       return message.state === 'started' ? (started(state, message.command_uuid, frame) ?? []) : [];
     case 'user': {
+      const result = shellResultOf(state, message);
+      if (state.shell && result) return [shellChange(state.shell, result)];
       // An echo of merged messages holds them all, so each is shown from what was sent.
       const { content } = message.message;
       const own = started(state, uuid, frame) ?? userChanges(content, origin).filter(isNotice);
@@ -106,8 +113,10 @@ function narrate(state: DirectState, message: StreamMessage, frame: Origin): Cha
     }
     case 'conversation_reset':
       return [notice(origin, 'info', 'The context was cleared: Claude no longer sees what came before.')];
+    case 'control_response':
+      return narrateServers(state, message, frame);
     case 'control_request':
-      if (message.request.subtype === 'can_use_tool') return [];
+      if (message.request.subtype === 'can_use_tool' || message.request.subtype === 'elicitation') return [];
       return [
         notice(
           frame,
@@ -187,8 +196,16 @@ function narrateSystem(
     case 'compact_boundary':
       return [notice(origin, 'info', COMPACTED)];
     case 'local_command_output':
-    case 'informational':
       return [notice(origin, 'info', stripVTControlCharacters(message.content))];
+    case 'informational': {
+      const text = stripVTControlCharacters(message.content);
+      if (message.tag === 'hook_no_verdict') return [oncePerTurn(state, origin, text)];
+      return [notice(origin, message.level === 'warning' ? 'warning' : 'info', text)];
+    }
+    case 'hook_response': {
+      const problem = !state.turn?.interrupted && describeHookProblem(message);
+      return problem ? [oncePerTurn(state, origin, problem)] : [];
+    }
     case 'task_notification': {
       const inBackground = state.backgroundTasks.some(({ id }) => id === message.task_id);
       // A task in the foreground reports through its own call.
@@ -201,6 +218,12 @@ function narrateSystem(
         ? [notice(origin, 'warning', message.content)]
         : [];
   }
+}
+
+/** A hook that is broken fails in the same way at each call. */
+function oncePerTurn({ runId, turnSeqs }: DirectState, origin: Origin, text: string): Change {
+  const uuid = `${runId}:hook:${turnSeqs.at(-1) ?? 0}:${hash('sha1', text)}`;
+  return notice({ ...origin, uuid }, 'warning', text);
 }
 
 /** The summary of a stopped task is only its name, and that of an agent only its answer or its error. */

@@ -58,6 +58,7 @@ export function detailsOf(state: DirectState, record: SessionRecord): Details {
     model,
     modelName: state.modelNames.find(([known]) => known === model)?.[1],
     compacting: state.compacting,
+    runningShell: state.shell?.id,
   };
 }
 

@@ -42,6 +42,8 @@ export interface Turn {
   delegated?: boolean;
   /** The message that was next, when an Interrupt came before the turn had begun. */
   imminentId?: string;
+  /** Why a hook of the user's kept its message from the model. */
+  blocked?: string;
   tools: ToolCall[];
 }
 
@@ -107,6 +109,10 @@ export interface DirectState {
   editedFiles: string[];
   /** Whether the user has granted rules or folders for this process only. */
   sessionGrants: boolean;
+  /** The user's own command that is running. */
+  shell?: { id: string; command: string; at: number };
+  /** What is known of the MCP servers: how often `claude` has told, and whether to ask again. */
+  servers?: { answers: number; failed: string[]; stale?: 'starting' | 'changed' };
 }
 
 export function initialState(runId: string): DirectState {

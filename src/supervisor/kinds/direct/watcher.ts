@@ -15,6 +15,7 @@ import { loadCheckpoint, saveCheckpoint } from './checkpoint';
 import { INITIALIZE_ID, MAX_MESSAGE_IDS } from './fold';
 import { step } from './narrate';
 import { detailsOf, replayOf } from './replay';
+import { serverCheckDelay, serverStatusInput } from './servers';
 import { initialState, isWorking, openTurnOf, type DirectState } from './state';
 import { judge } from './verdict';
 
@@ -26,6 +27,7 @@ export class DirectWatcher implements Watcher {
   private state: DirectState;
   private detailsSent: string | undefined;
   private cancelCheckpoint: (() => void) | undefined;
+  private cancelServerCheck: (() => void) | undefined;
   /** An earlier supervisor has acted on a `/rename` from before this, and the user may have chosen a name since. */
   private readonly watchingSince: number;
 
@@ -44,13 +46,14 @@ export class DirectWatcher implements Watcher {
     let size = 0;
     for (const frame of frames) {
       const before = this.state;
-      const { state, changes: told, response, model, name } = step(before, frame);
+      const { state, changes: told, response, chosen: { model, effort, name } = {} } = step(before, frame);
       this.state = state;
       this.agent.noteFrame(before, response);
       if (state.lastTurn && state.lastTurn !== before.lastTurn) this.report();
       const configDir = response?.subtype === 'success' && configDirInAnswer(response.response);
       if (configDir) this.host.report({ configDir });
-      if (model) this.host.report({ model });
+      if (model ?? effort) this.host.report({ model, effort });
+      told.forEach((change) => this.reportShell(change));
       if (name && frame.at > this.watchingSince) this.host.report({ name: oneLine(name, MAX_NAME_LENGTH) });
       changes.push(...told);
       size += frame.data.length;
@@ -67,6 +70,7 @@ export class DirectWatcher implements Watcher {
     const { gap, unsupported } = this.state;
     this.report();
     for (const id of unsupported) this.agent.sendOnce(refusalInput(id, 'Belay cannot show this kind of request.'));
+    this.checkServers();
     if (gap && !gap.mended)
       this.agent.sendOnce(requestInput(`${INITIALIZE_ID}-after-${gap.seq}`, { subtype: 'initialize' }));
   }
@@ -81,8 +85,12 @@ export class DirectWatcher implements Watcher {
       mode: state.modes?.current,
       costUsd: this.costUsd(),
       editedFiles: state.editedFiles,
-      backgroundTasks: state.backgroundTasks.map(({ description }) => description),
+      backgroundTasks: [
+        ...state.backgroundTasks.map(({ description }) => description),
+        ...(state.shell ? [`!${oneLine(state.shell.command, MAX_NAME_LENGTH)}`] : []),
+      ],
       sessionGrants: state.sessionGrants,
+      runningShell: state.shell?.id,
       hadMessage: state.messageIds.length > 0,
       lastFrameAt: state.at,
       turn: openTurnOf(state),
@@ -110,6 +118,7 @@ export class DirectWatcher implements Watcher {
     const { host, state } = this;
     if (state.seq > 0) this.checkpoint();
     this.report();
+    this.cancelServerCheck?.();
     this.agent.failOpenRequests();
     const { deaths, messageIds: earlierIds } = host.record();
     const run = { exit: host.run.exit, endedFor, startedAt: host.runRecord.startedAt };
@@ -123,6 +132,20 @@ export class DirectWatcher implements Watcher {
     const { firstWords, conversationId, modes, at, lastTurn } = this.state;
     const mode = modes ? { name: modes.current, at } : undefined;
     this.host.report({ firstWords, conversationId, mode, lastTurn: lastTurn ?? undefined });
+  }
+
+  private reportShell(change: Change): void {
+    const item = change.op === 'put' && change.item.kind === 'shell' ? change.item : undefined;
+    if (item?.result) this.host.report({ shell: { result: item.result, told: item.told ?? false } });
+  }
+
+  private checkServers(): void {
+    const delay = serverCheckDelay(this.state);
+    if (delay === undefined) return;
+    this.cancelServerCheck ??= this.host.clock.after(delay, () => {
+      this.cancelServerCheck = undefined;
+      if (this.state.servers?.stale) this.agent.sendOnce(serverStatusInput(this.state.servers.answers));
+    });
   }
 
   private publish(changes: Change[], size: number): void {

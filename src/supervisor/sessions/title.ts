@@ -1,0 +1,43 @@
+// Replaces a name that only quotes a session's first message with a title by the model.
+import { oneLine } from '../../common/text';
+import { MAX_NAME_LENGTH } from '../../protocol/limits';
+import { findTranscript } from '../claude/transcript';
+import { readOpening, readTitles } from '../history/ends';
+import type { Job } from '../policies/scheduler';
+import type { SessionRecord } from '../store/record';
+import type { Session } from './session';
+
+/** A first message such as "hi" gives no title, and a gateway may never give one. Each try is a request to the model. */
+const MAX_TRIES = 2;
+const TITLE_MS = 60_000;
+const DESCRIPTION_LENGTH = 2_000;
+
+export function titleJob(): Job<Session> {
+  return { dueAt: ({ record, activity }) => (activity ? titleTime(record) : undefined), run: giveTitle };
+}
+
+/** After a turn in which the model answered, unless the user has named the session. */
+function titleTime({ name, untitled, lastTurn, savedId }: SessionRecord): number | undefined {
+  if (!untitled || untitled.name !== name || untitled.tries >= MAX_TRIES) return undefined;
+  return savedId && lastTurn?.outcome === 'done' && lastTurn.at > (untitled.triedAfter ?? 0) ? 0 : undefined;
+}
+
+async function giveTitle(session: Session): Promise<void> {
+  await session.update(({ untitled, lastTurn }) => ({
+    untitled: untitled && { ...untitled, tries: untitled.tries + 1, triedAfter: lastTurn?.at },
+  }));
+  // Without one the session keeps the name that it has.
+  const title = oneLine((await titleOf(session).catch(() => undefined)) ?? '', MAX_NAME_LENGTH);
+  if (!title) return;
+  // The user may have named it meanwhile.
+  await session.update(({ name, untitled }) => (name === untitled?.name ? { name: title, untitled: undefined } : {}));
+}
+
+/** A terminal's `claude` makes a title by itself. One that reads stream-json has to be asked. */
+async function titleOf({ record, watcher }: Session): Promise<string | null | undefined> {
+  const transcript = findTranscript(record.configDir, record.cwd, record.savedId ?? '');
+  if (!transcript) return undefined;
+  if (!watcher?.agent) return (await readTitles(transcript)).generated;
+  const description = oneLine((await readOpening(transcript)).join('\n'), DESCRIPTION_LENGTH);
+  return (await watcher.agent.ask({ subtype: 'generate_session_title', description, persist: true }, TITLE_MS)).title;
+}
