@@ -51,5 +51,6 @@ test('a stopped session starts to answer its panel, and begins no turn', async (
   expect(await whenStopped(SuggestFiles, { query: 'cart' })).toContain('cart.ts');
   expect((await whenStopped(RewindFiles, { messageId, dryRun: true })).filesChanged).toHaveLength(1);
   expect(box.model.requests).toHaveLength(2);
-  await expect(whenStopped(StopTask, { taskId: 'none' })).rejects.toThrow('not running');
+  await whenStopped(StopTask, { taskId: 'none' });
+  expect((await box.session(id)).status).toBe('exited');
 });

@@ -35,6 +35,13 @@ export async function runningAgent({ registry }: HandlerContext, id: string): Pr
   return agentOf(session);
 }
 
+/** For taking work back. Undefined when the session has ended with none left. */
+export async function agentAtWork({ registry }: HandlerContext, id: string): Promise<Agent | undefined> {
+  const session = registry.find(id);
+  await session.running();
+  return session.ended && wakesToAnswer(session) ? undefined : agentOf(session);
+}
+
 export async function askAgent<Name extends ControlName>(
   context: HandlerContext,
   id: string,

@@ -10,7 +10,7 @@ import { shellAttachments, shellInput } from '../claude/shell';
 import { contentOf, messageInput } from '../claude/stream';
 import { interrupt } from '../sessions/operations';
 import { checkMode, withChosenMode } from '../sessions/permission-mode';
-import { agentOf, askAgent, runningAgent, wakeAgent } from './agent';
+import { agentAtWork, agentOf, askAgent, runningAgent, wakeAgent } from './agent';
 import type { HandlerContext } from './context';
 
 export function serveDirect(context: HandlerContext): void {
@@ -31,12 +31,13 @@ export function serveDirect(context: HandlerContext): void {
   });
 
   link.handle(requests.WithdrawMessage, async ({ id, messageId }) => {
-    const agent = await runningAgent(context, id);
-    return (await agent.ask({ subtype: 'cancel_async_message', message_uuid: messageId })).cancelled === true;
+    const agent = await agentAtWork(context, id);
+    return (await agent?.ask({ subtype: 'cancel_async_message', message_uuid: messageId }))?.cancelled === true;
   });
 
   link.handle(requests.InterruptAndWithdraw, async ({ id }) => {
-    const endTurn = async (): Promise<QueuedMessage[]> => (await runningAgent(context, id)).interruptAndWithdraw();
+    const endTurn = async (): Promise<QueuedMessage[] | undefined> =>
+      (await agentAtWork(context, id))?.interruptAndWithdraw();
     return (await interrupt(registry.find(id), endTurn)) ?? [];
   });
 
@@ -88,7 +89,7 @@ export function serveDirect(context: HandlerContext): void {
   });
 
   link.handle(requests.StopTask, async ({ id, taskId }) => {
-    await (await runningAgent(context, id)).ask({ subtype: 'stop_task', task_id: taskId });
+    await (await agentAtWork(context, id))?.ask({ subtype: 'stop_task', task_id: taskId });
   });
 
   link.handle(requests.RewindFiles, ({ id, messageId, dryRun }) =>

@@ -186,6 +186,8 @@ export interface Activity {
   sessionGrants?: boolean;
   /** Whether Belay has sent this run a message. */
   hadMessage?: boolean;
+  /** The start of what the user has said to this run. */
+  opening?: string;
   /** The id of the user's own command that is running. */
   runningShell?: string;
   lastFrameAt?: number;

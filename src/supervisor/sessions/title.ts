@@ -2,7 +2,7 @@
 import { oneLine } from '../../common/text';
 import { MAX_NAME_LENGTH } from '../../protocol/limits';
 import { findTranscript } from '../claude/transcript';
-import { readOpening, readTitles } from '../history/ends';
+import { readTitles } from '../history/ends';
 import type { Job } from '../policies/scheduler';
 import type { SessionRecord } from '../store/record';
 import type { Session } from './session';
@@ -10,7 +10,6 @@ import type { Session } from './session';
 /** A first message such as "hi" gives no title, and a gateway may never give one. Each try is a request to the model. */
 const MAX_TRIES = 2;
 const TITLE_MS = 60_000;
-const DESCRIPTION_LENGTH = 2_000;
 
 export function titleJob(): Job<Session> {
   return { dueAt: ({ record, activity }) => (activity ? titleTime(record) : undefined), run: giveTitle };
@@ -23,7 +22,7 @@ function titleTime({ name, untitled, lastTurn, savedId }: SessionRecord): number
 }
 
 async function giveTitle(session: Session): Promise<void> {
-  await session.update(({ untitled, lastTurn }) => ({
+  void session.update(({ untitled, lastTurn }) => ({
     untitled: untitled && { ...untitled, tries: untitled.tries + 1, triedAfter: lastTurn?.at },
   }));
   // Without one the session keeps the name that it has.
@@ -34,10 +33,11 @@ async function giveTitle(session: Session): Promise<void> {
 }
 
 /** A terminal's `claude` makes a title by itself. One that reads stream-json has to be asked. */
-async function titleOf({ record, watcher }: Session): Promise<string | null | undefined> {
+async function titleOf({ record, watcher, activity }: Session): Promise<string | null | undefined> {
+  if (watcher?.agent) {
+    const request = { subtype: 'generate_session_title', description: activity?.opening ?? '', persist: true } as const;
+    return (await watcher.agent.ask(request, TITLE_MS)).title;
+  }
   const transcript = findTranscript(record.configDir, record.cwd, record.savedId ?? '');
-  if (!transcript) return undefined;
-  if (!watcher?.agent) return (await readTitles(transcript)).generated;
-  const description = oneLine((await readOpening(transcript)).join('\n'), DESCRIPTION_LENGTH);
-  return (await watcher.agent.ask({ subtype: 'generate_session_title', description, persist: true }, TITLE_MS)).title;
+  return transcript && (await readTitles(transcript)).generated;
 }

@@ -27,13 +27,14 @@ export function Settings({ session }: { session: SessionView }): VNode {
       <Picker
         name="Permission mode"
         value={modeLabel(mode)}
-        icon={mode === 'bypassPermissions' ? 'warning' : undefined}
+        risky={mode === 'bypassPermissions'}
         onClick={() => act('pickMode')}
       />
       <Picker name="Model" value={model ?? 'Choose…'} onClick={() => attempt(call(PickModel, { current: model }))} />
       <Picker
         name="Effort"
-        icon="dashboard"
+        // Without a level it would read like the mode “Auto”.
+        text={session.effort ? undefined : 'Effort'}
         value={effortLabel(session.effort ?? DEFAULT_EFFORT)}
         onClick={() => attempt(call(PickEffort, { model: details.value.model ?? undefined }))}
       />
@@ -41,12 +42,12 @@ export function Settings({ session }: { session: SessionView }): VNode {
   );
 }
 
-function Picker(props: { name: string; value: string; icon?: string; onClick: () => void }): VNode {
+function Picker(props: { name: string; value: string; text?: string; risky?: boolean; onClick: () => void }): VNode {
   const label = `${props.name}: ${props.value}`;
   return (
     <button type="button" class="picker" aria-label={label} title={label} onClick={props.onClick}>
-      {props.icon && <Icon name={props.icon} />}
-      <span>{props.value}</span>
+      {props.risky && <Icon name="warning" />}
+      <span>{props.text ?? props.value}</span>
       <Icon name="chevron-down" />
     </button>
   );

@@ -17,9 +17,9 @@ export function ShellRow({ item, found }: { item: ShellItem; found?: Found }): V
   const mask = useMask();
   const output = plainOutput(item.result?.output ?? '');
   return (
-    <article class="own-command" aria-label="Your command">
+    <article class="own-command" aria-label="Own command">
       <div class="message">
-        <Output text={item.text} title="Command" />
+        <Output text={item.text} title="Command" look="prose" />
       </div>
       {output && <Output text={output} title="Output" mask={mask} found={found} />}
       <div class="muted" role="status">

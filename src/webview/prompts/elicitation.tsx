@@ -87,7 +87,7 @@ function Control(props: ControlProps): VNode {
     <label class="field">
       <Caption field={field} />
       <input
-        type={(isNumber ? 'number' : (INPUT_TYPES[field.format ?? ''] ?? 'text')) as 'text'}
+        type={isNumber ? 'number' : (INPUT_TYPES[field.format ?? ''] ?? 'text')}
         step={field.type === 'number' ? 'any' : undefined}
         min={field.minimum}
         max={field.maximum}

@@ -59,7 +59,7 @@ test.for([
   for (const ms of [HOUR, HOUR - 1, 1]) {
     machine.clock.advance(ms);
     expect(await machine.settled(id)).toMatchObject({ status: 'idle' });
-    timesAsked.push(claude.requests.length - 1);
+    timesAsked.push(claude.requests.filter(({ subtype }) => subtype === 'initialize').length - 1);
   }
   expect(timesAsked).toEqual([1, 1, 2]);
 });

@@ -3,30 +3,44 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { expect } from 'vitest';
 import * as direct from '../../../src/protocol/direct';
+import { SetEffort } from '../../../src/protocol/effort';
 import { MoveSession } from '../../../src/protocol/moves';
 import { CreateSession, RestartSession, ResumeSession, StopSession } from '../../../src/protocol/sessions';
 import { Hello } from '../../../src/protocol/supervisor';
 import { test } from './support/machine';
 
 const REFUSED = { code: 'untrusted-workspace' };
-const { GetContextUsage, SetPermissionMode, ...WAKING } = direct;
-const PARAMS = { messageId: randomUUID(), text: 'hi', query: '', model: 'haiku', taskId: '', dryRun: true };
+const { GetContextUsage, SetPermissionMode, WithdrawMessage, InterruptAndWithdraw, StopTask, ...WAKING } = direct;
+const PARAMS = {
+  messageId: randomUUID(),
+  text: 'hi',
+  query: '',
+  model: 'haiku',
+  taskId: '',
+  dryRun: true,
+  effort: 'low',
+};
 
-test.for([...Object.values(WAKING), ResumeSession])('$method does not wake a session', async (request, { machine }) => {
-  const id = await machine.asleep();
-  const window = await machine.connect({ restricted: true });
-  await expect(window.call(request, { id, ...PARAMS })).rejects.toMatchObject(REFUSED);
-  expect([machine.runs(id).length, (await machine.session(id)).status]).toEqual([1, 'asleep']);
+test.for([...Object.values(WAKING), ResumeSession, SetEffort])(
+  '$method does not wake a session',
+  async (request, { machine }) => {
+    const id = await machine.asleep();
+    const window = await machine.connect({ restricted: true });
+    await expect(window.call(request, { id, ...PARAMS })).rejects.toMatchObject(REFUSED);
+    expect([machine.runs(id).length, (await machine.session(id)).status]).toEqual([1, 'asleep']);
 
-  await window.call(Hello, { environment: machine.env, restricted: false });
-  await window.call(request, { id, ...PARAMS });
-  expect(machine.runs(id)).toHaveLength(2);
-});
+    await window.call(Hello, { environment: machine.env, restricted: false });
+    await window.call(request, { id, ...PARAMS });
+    expect(machine.runs(id)).toHaveLength(2);
+  },
+);
 
 test('the other requests wake nothing for any window', async ({ machine }) => {
   const id = await machine.asleep();
   await expect(machine.call(GetContextUsage, { id })).rejects.toThrow('not running');
   await machine.call(SetPermissionMode, { id, mode: 'plan' });
+  for (const request of [WithdrawMessage, InterruptAndWithdraw, StopTask])
+    await machine.call(request, { id, ...PARAMS });
   expect(machine.runs(id)).toHaveLength(1);
 });
 

@@ -1,6 +1,7 @@
 import type { SDKControlRequest, SDKControlResponse, SDKResultMessage } from '@anthropic-ai/claude-agent-sdk';
 import { ELICITATION } from '../../../common/elicitation';
-import { nameFromMessage } from '../../../common/user-words';
+import { oneLine } from '../../../common/text';
+import { nameFromMessage, readUserText } from '../../../common/user-words';
 import type { Frame } from '../../../protocol/frames';
 import type { PermissionUpdate } from '../../../protocol/session';
 import { modelChosenIn } from '../../claude/commands';
@@ -27,6 +28,7 @@ import type { DirectState } from './state';
 /** A sender repeats a message within moments, so only the newest ids are worth keeping. */
 export const MAX_MESSAGE_IDS = 200;
 const STDERR_TAIL_LENGTH = 2_000;
+const OPENING_LENGTH = 1_000;
 const AGENT_TASKS = ['local_agent', 'local_workflow'];
 
 /** The ids of Belay's own requests say what their responses are. */
@@ -75,6 +77,7 @@ function foldInput(state: DirectState, message: StreamMessage): DirectState {
     messages: [...state.messages, { id: message.uuid, seq: state.seq, at: state.at, content, started: false }],
     messageIds: [...state.messageIds, message.uuid].slice(-MAX_MESSAGE_IDS),
     firstWords: state.firstWords ?? nameFromMessage(textsOf(content)),
+    opening: oneLine(`${state.opening ?? ''} ${readUserText(textsOf(content)).words}`, OPENING_LENGTH),
   };
 }
 

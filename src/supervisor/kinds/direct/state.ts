@@ -75,6 +75,8 @@ export interface DirectState {
   /** The newest messages, finished or not. */
   messageIds: string[];
   firstWords: string | null;
+  /** The start of all that the user has said, to make a title from. */
+  opening?: string;
   prompts: Prompt[];
   /** Requests of `claude` that Belay cannot show, and has yet to refuse. */
   unsupported: string[];

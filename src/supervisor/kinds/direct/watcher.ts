@@ -91,6 +91,7 @@ export class DirectWatcher implements Watcher {
       ],
       sessionGrants: state.sessionGrants,
       runningShell: state.shell?.id,
+      opening: state.opening,
       hadMessage: state.messageIds.length > 0,
       lastFrameAt: state.at,
       turn: openTurnOf(state),
