@@ -41,7 +41,10 @@ export function CompletionList({ completions, selected, onTake }: Props): VNode 
     >
       {completions.map((completion, index) => (
         <li id={optionId(index)} role="option" aria-selected={index === selected} onClick={() => onTake(completion)}>
-          <span class="label">{completion.label}</span> <span class="detail">{completion.detail}</span>
+          <span class="label">{completion.label}</span>{' '}
+          <span class="detail" title={completion.detail}>
+            {completion.detail}
+          </span>
         </li>
       ))}
     </ul>

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { answer, lastCommand } from '../slash-commands/state';
 import { conversation, details } from '../state/conversation';
 import { attempt } from '../state/session';
 import { useEvent, useSelected } from '../state/store';
@@ -71,6 +72,7 @@ export function MessageBox({ placeholder, onSend, onEscape }: Props): VNode {
     else if (step && completions.length > 0) setChoice((selected + step + completions.length) % completions.length);
     else if (step) return recall(-step, target);
     else if (key === 'Escape' && (completions.length > 0 || error)) setCaret(undefined);
+    else if (key === 'Escape' && answer.value) answer.set(null);
     else if (key === 'Escape') onEscape();
     else if (key === 'Enter') onSend();
     else return false;
@@ -148,5 +150,6 @@ function earlierMessages(): string[] {
   const sent = [...conversation.value.items.values()].flatMap((item) =>
     (item.kind === 'user' && !item.parent) || item.kind === 'shell' ? item : [],
   );
-  return [...new Set([...sent, ...details.value.queue].map(({ text }) => text).reverse())].filter(Boolean);
+  const texts = [...sent, ...details.value.queue].map(({ text }) => text);
+  return [...new Set([lastCommand.value, ...texts.reverse()])].filter(Boolean);
 }

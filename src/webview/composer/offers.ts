@@ -1,6 +1,7 @@
 import { GetCatalog, SuggestFiles, type Catalog } from '../../protocol/direct';
 import { hasCode, messageOf } from '../../protocol/errors';
 import { call } from '../host';
+import { allCommands } from '../slash-commands/table';
 import { commandCompletions, fileCompletion, type Completion, type Trigger } from './trigger';
 
 export interface Offer {
@@ -18,7 +19,8 @@ export async function offerFor(trigger: Trigger | undefined): Promise<Offer> {
   const { sign, query } = trigger;
   try {
     if (sign === '@') return { completions: (await call(SuggestFiles, { query })).map(fileCompletion) };
-    return { completions: commandCompletions((await (catalog ??= call(GetCatalog, {}))).commands, query) };
+    const { commands } = await (catalog ??= call(GetCatalog, {}));
+    return { completions: commandCompletions(allCommands(commands), query) };
   } catch (error) {
     catalog = undefined;
     // In Restricted Mode a sleeping session is not woken for this, and a banner already says why.

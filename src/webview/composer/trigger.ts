@@ -1,4 +1,4 @@
-import type { Catalog } from '../../protocol/direct';
+import type { ClaudeCommand } from '../../protocol/slash-commands';
 
 /** The word before the caret, when it asks to be completed. */
 export interface Trigger {
@@ -24,12 +24,17 @@ export function triggerAt(text: string, caret: number): Trigger | undefined {
   return { sign, query: before.slice(start + 1), start, end: caret };
 }
 
-/** The commands whose name holds the query, the closest first. Those that begin with `_` are internal. */
-export function commandCompletions(commands: Catalog['commands'], query: string): Completion[] {
-  const rank = (name: string): number => name.toLowerCase().indexOf(query.toLowerCase());
+/** The commands with a name or alias that holds the query, the closest first. Each shows under its closest name. */
+export function commandCompletions(commands: ClaudeCommand[], query: string): Completion[] {
+  const wanted = query.toLowerCase();
+  const rank = (name: string): number => (name.toLowerCase() === wanted ? -1 : name.toLowerCase().indexOf(wanted));
   return commands
-    .filter(({ name }) => rank(name) >= 0 && !name.startsWith('_'))
-    .sort((a, b) => rank(a.name) - rank(b.name) || a.name.localeCompare(b.name))
+    .flatMap((command) => {
+      const names = [command.name, ...(command.aliases ?? [])].filter((name) => name.toLowerCase().includes(wanted));
+      const [name] = names.sort((a, b) => rank(a) - rank(b));
+      return name === undefined ? [] : { ...command, name, isAlias: name !== command.name };
+    })
+    .sort((a, b) => rank(a.name) - rank(b.name) || Number(a.isAlias) - Number(b.isAlias))
     .map(({ name, argumentHint, description }) => ({
       label: `/${name}`,
       detail: [description, argumentHint].filter(Boolean).join(' · '),
