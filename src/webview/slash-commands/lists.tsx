@@ -77,12 +77,15 @@ export function PastMessages(): VNode {
   return (
     <Card title="Go back to before a message">
       <ul>
-        {messages.slice(-MAX_PAST_MESSAGES).reverse().map(({ id, text }) => (
-          <li key={id}>
-            <div class="text">{oneLine(text, LINE_LENGTH)}</div>
-            <Button onClick={() => rewind(id)}>Rewind Files</Button>
-          </li>
-        ))}
+        {messages
+          .slice(-MAX_PAST_MESSAGES)
+          .reverse()
+          .map(({ id, text }) => (
+            <li key={id}>
+              <div class="text">{oneLine(text, LINE_LENGTH)}</div>
+              <Button onClick={() => rewind(id)}>Rewind Files</Button>
+            </li>
+          ))}
       </ul>
     </Card>
   );

@@ -1,5 +1,5 @@
 // The commands of Claude Code's terminal that do not work in stream-json, and what the panel does for each.
-// A key has the command's name, and then its aliases. test/integration/slash-commands.test.ts checks that none is missing.
+// A key has the command's name, and then its aliases. test/panel/slash-commands.test.ts checks that none is missing.
 import type { ClaudeCommand } from '../../protocol/slash-commands';
 import * as actions from './actions';
 import { belay, note, report, show } from './actions';
@@ -27,7 +27,7 @@ const IN_PANEL: Record<string, Behaviour> = {
     description: 'Keep working in the background',
     run: note('This session runs in the background already. Close its tab or the editor, and Claude works on.'),
   },
-  'branch fork': { description: 'Fork the conversation into a new session', run: belay('fork') },
+  branch: { description: 'Try another way from here, in a new session', run: belay('fork') },
   btw: {
     description: 'Ask a side question, outside the conversation',
     argumentHint: '<question>',
@@ -37,6 +37,7 @@ const IN_PANEL: Record<string, Behaviour> = {
   diff: { description: 'Review what this session has changed', run: belay('showChanges') },
   'exit quit': { description: 'Stop this session', run: actions.stop },
   export: { description: 'Export the conversation to Markdown', run: belay('export') },
+  fork: { description: 'Copy the conversation into a session that runs beside this one', run: belay('fork') },
   help: { description: 'List the commands', run: show('help') },
   hooks: { description: 'List your hooks', run: report('hooks') },
   login: { description: 'Sign in to Claude Code', run: actions.signIn },

@@ -2,14 +2,14 @@ import { expect, test } from 'vitest';
 import { GetCatalog, SuggestFiles } from '../../../src/protocol/direct';
 import { openPage } from './fake-host';
 
-const catalog = { commands: ['clear', 'init'].map((name) => ({ name })) };
+const catalog = { commands: ['mine-a', 'mine-b'].map((name) => ({ name })) };
 const labelsOf = async (offer) => (await offer).completions.map(({ label }) => label);
 
 test('the commands are fetched once for each command that is typed', async () => {
   const page = await openPage();
-  const offers = ['', 'c'].map((query) => page.offerFor({ sign: '/', query }));
+  const offers = ['mine', 'mine-a'].map((query) => page.offerFor({ sign: '/', query }));
   await page.answer(GetCatalog, catalog);
-  expect(await Promise.all(offers.map(labelsOf))).toEqual([['/clear', '/init'], ['/clear']]);
+  expect(await Promise.all(offers.map(labelsOf))).toEqual([['/mine-a', '/mine-b'], ['/mine-a']]);
   await page.offerFor(undefined);
   void page.offerFor({ sign: '/', query: '' });
   expect(page.waiting(GetCatalog)).toHaveLength(1);
