@@ -43,6 +43,8 @@ export type Item = ItemBody & {
    * repeat that. The newest reply then has the id, and each earlier one goes by its `uuid`.
    */
   uuid?: string;
+  /** When the turn that it belongs to began, and how long after that it was whole. */
+  turn?: { startedAt: number; elapsedMs: number };
 };
 
 export type Change =
@@ -58,11 +60,22 @@ export interface QueuedMessage {
   images?: Image[];
 }
 
+/** A shell command that has run for a few seconds, or in the background. */
+export interface Command {
+  /** The id of its tool call. */
+  callId: string;
+  startedAt: number;
+  background: boolean;
+  /** Only one in the background is still listed after its end. */
+  endedAt?: number;
+}
+
 /** The state of a Direct Session that only its viewers need. */
 export interface Details {
   /** Acknowledged, and not yet taken up by `claude`; oldest first. */
   queue: QueuedMessage[];
   backgroundTasks: { id: string; description: string }[];
+  commands?: Command[];
   /** The one that the next request goes to; null while that is not known. */
   model: string | null;
   /** What the model menu calls it. */

@@ -24,16 +24,22 @@ export interface ControlResponses extends CommandResponses {
   stop_task: unknown;
   rewind_files: Rewind;
   read_file: SDKControlReadFileResponse;
-  get_task_output: { output?: string };
-  background_tasks: unknown;
+  get_task_output: { output?: string; truncated?: boolean };
+  background_tasks: { backgrounded?: boolean };
   apply_flag_settings: unknown;
-  rewind_conversation: { prefillText?: string };
+  rewind_conversation: { rewound?: boolean; error?: string };
   generate_session_title: { title?: string | null };
 }
 
 /** The SDK does not declare these, so a version of `claude` may refuse them. */
 type UndeclaredRequest =
-  | { subtype: 'rewind_conversation'; target_message_uuid: string }
+  | {
+      subtype: 'rewind_conversation';
+      target_message_uuid: string;
+      /** Without it, only the newest message can be the target. */
+      last_seen_user_message_uuid?: string;
+      interrupt_if_running?: boolean;
+    }
   | UndeclaredCommandRequest
   | { subtype: 'generate_session_title'; description: string; persist?: boolean };
 

@@ -17,6 +17,8 @@ export interface Origin {
 
 export const SIGNED_OUT = 'Claude Code is not signed in. Run "claude auth login", then retry.';
 
+export const INTERRUPTED = 'Interrupted.';
+
 /** What `claude` puts in a reply's place when it resumes a turn that was cut off. */
 const FILLER = 'No response requested.';
 
@@ -89,7 +91,7 @@ export function resultChanges(content: Content): Change[] {
     return {
       op: 'result',
       id: block.tool_use_id,
-      result: interrupted ? { text: 'Interrupted.', isError: true, interrupted } : result,
+      result: interrupted ? { text: INTERRUPTED, isError: true, interrupted } : result,
     };
   });
 }
@@ -104,7 +106,7 @@ export function userChanges(
   { ids = [], from }: { ids?: string[]; from?: SDKMessageOrigin } = {},
 ): Change[] {
   const { words, output = '', continuation, interrupted } = readUserText(textsOf(content));
-  if (interrupted) return [notice(origin, 'info', 'Interrupted.')];
+  if (interrupted) return [notice(origin, 'info', INTERRUPTED)];
   if (from && SENDERS[from.kind])
     return hasText(words) ? [notice(origin, 'info', `From ${SENDERS[from.kind]}:\n${words}`)] : [];
   const { images } = textAndImages(content);

@@ -5,7 +5,14 @@
 // on proof: the path passes over it, and it is a message of the user's or follows from one that is left out.
 import { KIB } from '../../protocol/limits';
 import { Lookback } from './lookback';
-import { isBoundary, readChunksBackwards, timeOf, type TranscriptLine, type TranscriptRecord } from './transcript';
+import {
+  isBoundary,
+  messageIdsOf,
+  readChunksBackwards,
+  timeOf,
+  type TranscriptLine,
+  type TranscriptRecord,
+} from './transcript';
 
 /** A record that a compaction wrote again is noticed when its first line, or the compaction, is this near. */
 const REPEAT_BYTES = 512 * KIB;
@@ -54,6 +61,12 @@ export async function lastMessage(path: string, end = Infinity): Promise<Transcr
     if (live && isMessage(record)) return record;
   }
   return undefined;
+}
+
+/** For a transcript with no live message: whether a rewind has abandoned all that it had. */
+export async function wasEmptied(path: string): Promise<boolean> {
+  for await (const { record, live } of follow(new Lookback(path, Infinity, 0))) if (isMessage(record)) return !live;
+  return false;
 }
 
 /** Where the conversation ends now: its last message, and the size of the file up to its last whole line. */
@@ -125,6 +138,7 @@ function isMessage({ type }: TranscriptRecord): boolean {
 /** What a rewind goes back to. */
 function isPrompt(record: TranscriptRecord): boolean {
   if (record.type === 'system') return record.subtype === 'local_command';
+  if (record.type === 'attachment') return messageIdsOf(record).length > 0;
   if (record.type !== 'user' || record.isCompactSummary) return false;
   const content: unknown = (record.message as typeof record.message | undefined)?.content;
   return !Array.isArray(content) || !content.some((block?: { type?: string }) => block?.type === 'tool_result');

@@ -7,6 +7,7 @@ import type { SessionRecord } from '../store/record';
 import type { Store } from '../store/store';
 import { endBeforeFeed, idsIn, join } from './join';
 import { JournalTail } from './journal-tail';
+import { dropAbandoned } from './rewound';
 import { readPage } from './transcript-page';
 
 /** Reads a session's conversation from disk. `live` is its last run, if that has not ended. */
@@ -27,12 +28,13 @@ export async function readSnapshot(
     queued.push(...replay.queued);
     if (isLast) details = replay.details;
   }
-  const notices = events.flatMap(({ at, text, notice: level }, index): Item | [] =>
+  const logged = events.flatMap(({ at, text, notice: level }, index): Item | [] =>
     level ? { kind: 'notice', id: `event:${at}:${index}`, at, level, text } : [],
   );
   const whole = await readPage(record);
   const page = live ? endBeforeFeed(whole, live, journal.liveIds) : whole;
   const items = journal.itemsBeside(page);
+  const notices = dropAbandoned(record, items, logged);
   // A transcript that is ahead of the journal has taken messages out of the queue.
   const recorded = idsIn(page);
   for (const change of queued) if (change.op === 'put' && recorded.has(change.item.id)) applyChange(items, change);

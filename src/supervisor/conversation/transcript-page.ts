@@ -3,14 +3,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { applyChange, type Items } from '../../common/items';
 import type { Change } from '../../protocol/conversation';
-import { BelayError } from '../../protocol/errors';
 import { MIB, PAGE_BYTES, PAGE_TURNS } from '../../protocol/limits';
-import { parseJson } from '../../system/files';
 import { assistantChanges } from '../claude/items';
-import { readBranchBackwards, type BranchLine, type Link } from '../claude/live-branch';
-import { findTranscript, messageIdsOf, readBackwards, type TranscriptRecord } from '../claude/transcript';
+import { messageIdsOf, readBackwards, type TranscriptRecord } from '../claude/transcript';
 import { recordChanges } from '../claude/transcript-items';
-import type { SessionRecord } from '../store/record';
+import { timeTurns } from '../claude/turn-time';
+import { readHistoryBackwards, type Source } from './history-lines';
 
 /** How much of a subagent's work is shown under its call. */
 const SUBAGENT_BYTES = MIB;
@@ -33,8 +31,6 @@ export interface TranscriptPage {
 
 type Reply = Extract<TranscriptRecord, { type: 'assistant' }>;
 
-type Source = Pick<SessionRecord, 'configDir' | 'cwd' | 'conversationIds' | 'resumedId' | 'forkOf' | 'forkAt'>;
-
 export async function readPage(source: Source, older?: string, limit = PAGE): Promise<TranscriptPage> {
   const page: TranscriptPage = {
     items: new Map(),
@@ -44,28 +40,32 @@ export async function readPage(source: Source, older?: string, limit = PAGE): Pr
     merged: new Map(),
     abandoned: new Set(),
   };
-  const kept: Change[][] = [];
+  const kept: { record: TranscriptRecord; changes: Change[] }[] = [];
   const replies: Reply[] = [];
   /** The calls whose results are on the page, and which are not yet. */
   const missingCalls = new Set<string>();
   let bytes = 0;
   let end: string | undefined;
-  for await (const line of readAllBackwards(source, older)) {
+  for await (const line of readHistoryBackwards(source, older)) {
     const changes = recordChanges(line.record);
     const ids = changes.flatMap((change) => (change.op === 'put' ? change.item.id : []));
     if (!line.live) for (const id of [...ids, ...messageIdsOf(line.record)]) page.abandoned.add(id);
+    // The end of a task shows nothing, but it begins a turn.
+    if (line.live && !end && changes.length === 0 && line.record.type === 'user' && line.record.origin)
+      kept.push({ record: line.record, changes });
     if (!line.live || changes.length === 0) continue;
     const startsTurn = line.record.type === 'user' && changes.some(isUserMessage);
     if (end) {
       page.older = end;
       if (missingCalls.size === 0 || startsTurn) break;
       // The older page has these calls too, without their results. Viewers join pages by id.
-      kept.push(changes.filter((change) => change.op === 'put' && missingCalls.delete(change.item.id)));
+      const calls = changes.filter((change) => change.op === 'put' && missingCalls.delete(change.item.id));
+      kept.push({ record: line.record, changes: calls });
       continue;
     }
 
     const subagent = await readSubagent(line.path, line.record, changes);
-    kept.push([...subagent.changes, ...changes]);
+    kept.push({ record: line.record, changes: [...subagent.changes, ...changes] });
     if (line.record.type === 'assistant') replies.push(line.record);
     bytes += line.bytes + subagent.bytes;
     const earlier = messageIdsOf(line.record).filter((id) => !ids.includes(id));
@@ -78,7 +78,7 @@ export async function readPage(source: Source, older?: string, limit = PAGE): Pr
     const isFull = bytes > limit.bytes * (missingCalls.size > 0 ? OVERRUN : 1);
     if ((startsTurn && ++page.turns >= limit.turns) || isFull) end = line.position;
   }
-  for (const change of kept.reverse().flat()) applyChange(page.items, change);
+  for (const change of timeTurns(kept.reverse())) applyChange(page.items, change);
   return { ...page, blockIds: blockIdsOf(replies.reverse()) };
 }
 
@@ -97,35 +97,6 @@ function blockIdsOf(replies: Reply[]): Map<string, string> {
 
 function isUserMessage(change: Change): boolean {
   return change.op === 'put' && change.item.kind === 'user';
-}
-
-/** A position is a conversation's id, an offset in its transcript and, as JSON, the link to follow from there. */
-async function* readAllBackwards(
-  { configDir, cwd, conversationIds, resumedId = '', forkOf, forkAt }: Source,
-  older: string | undefined,
-): AsyncGenerator<BranchLine & { path: string; position: string }> {
-  const find = (id: string | undefined): string | undefined => id && findTranscript(configDir, cwd, id);
-  // A fork has no transcript of its own until its first message.
-  const borrowed = forkOf && !find(conversationIds[0]) ? forkOf : undefined;
-  const all = borrowed ? [borrowed, ...conversationIds] : conversationIds;
-  const ids = all.slice(Math.max(all.indexOf(resumedId), 0));
-  const [lastId = ids.at(-1), offset = Infinity, ...linkParts] = older?.split(':') ?? [];
-  if (older && !ids.includes(lastId ?? '')) throw new BelayError('The history has changed. Open the session again.');
-  let [end, link] = [Number(offset), parseJson(linkParts.join(':')) as Link];
-  for (const id of ids.slice(0, ids.indexOf(lastId ?? '') + 1).reverse()) {
-    const path = find(id);
-    if (path) {
-      for await (const line of readBranchBackwards(
-        path,
-        id === borrowed ? Math.min(end, forkAt?.bytes ?? end) : end,
-        link,
-      )) {
-        const position = `${id}:${line.offset}:${line.link === undefined ? '' : JSON.stringify(line.link)}`;
-        yield { ...line, path, position };
-      }
-    }
-    [end, link] = [Infinity, undefined];
-  }
 }
 
 /** A subagent has a transcript of its own, which the result of its call names. */

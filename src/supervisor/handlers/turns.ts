@@ -1,5 +1,38 @@
+import { BelayError } from '../../protocol/errors';
+import * as requests from '../../protocol/turns';
+import { findCut } from '../history/cut';
+import { forkAtMessage } from '../sessions/create';
+import { rewindConversation } from '../sessions/rewind';
+import { restoreWorktree } from '../sessions/worktrees';
+import { agentOf } from './agent';
 import type { HandlerContext } from './context';
 
-export function serveTurns(context: HandlerContext): void {
-  void context;
+export function serveTurns({ peer, registry }: HandlerContext): void {
+  const { link } = peer;
+
+  link.handle(requests.FindMergedMessages, async ({ id, messageId }) => {
+    return (await findCut(registry.find(id).record, messageId)).messageIds;
+  });
+
+  link.handle(requests.RewindConversation, async ({ id, messageId }) => {
+    const session = registry.find(id);
+    await session.known();
+    await restoreWorktree(registry, session, peer);
+    return rewindConversation(session, messageId, peer, registry.peers);
+  });
+
+  link.handle(requests.ForkAtMessage, async ({ id, messageId, name }) => {
+    return (await forkAtMessage(registry, registry.find(id), messageId, name, peer)).id;
+  });
+
+  link.handle(requests.ReadCommandOutput, async ({ id, callId }) => {
+    return (await (await registry.find(id).running())?.agent?.tasks.readOutput(callId)) ?? null;
+  });
+
+  link.handle(requests.SendToBackground, async ({ id, callId }) => {
+    const session = registry.find(id);
+    await session.running();
+    const { backgrounded } = await agentOf(session).ask({ subtype: 'background_tasks', tool_use_id: callId });
+    if (backgrounded === false) throw new BelayError('That command has ended, or is in the background already.');
+  });
 }

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { BelayError } from '../../protocol/errors';
 import { option, withoutPrompt } from '../claude/arguments';
-import { lastMessage, transcriptEnd } from '../claude/live-branch';
+import { lastMessage, transcriptEnd, wasEmptied } from '../claude/live-branch';
 import { findHolder } from '../claude/presence';
 import { findPrompt } from '../claude/prompt-argument';
 import { findTranscript } from '../claude/transcript';
@@ -51,7 +51,7 @@ export async function planConversation(
     return { args: [...option('--resume', current), ...choices], conversationIds: record.conversationIds, transcript };
   }
 
-  if (current && wasSaved(record, current)) {
+  if (current && wasSaved(record, current) && !(transcript && (await wasEmptied(transcript)))) {
     throw new BelayError(
       `Claude Code has no transcript of this conversation in ${record.configDir} any more, so it cannot be continued. ` +
         `Put ${current}.jsonl back, or start a new session.`,
@@ -61,7 +61,7 @@ export async function planConversation(
   // A conversation with no saved message can be neither resumed nor begun again under its id.
   const id = randomUUID();
   const earlier = record.conversationIds.slice(0, -1);
-  const fork = earlier.length === 0 ? await forkArgs(record, canCut) : [];
+  const fork = earlier.at(-1) === record.forkAfter ? await forkArgs(record, canCut) : [];
   return { args: [...fork, ...option('--session-id', id), ...choices], conversationIds: [...earlier, id] };
 }
 

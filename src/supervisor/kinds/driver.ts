@@ -8,6 +8,7 @@ import type { Settings } from '../../protocol/settings';
 import type { ShellResult } from '../../protocol/shell';
 import type { Environment } from '../../protocol/supervisor';
 import type { PlanLimit } from '../../protocol/turn';
+import type { CommandOutput } from '../../protocol/turns';
 import type { StopSignal } from '../../system/processes/run';
 import type { Home } from '../../system/state/home';
 import type { Clock } from '../../system/timing';
@@ -140,6 +141,7 @@ export interface Watcher extends FrameConsumer {
 
 /** A running `claude` that takes messages and control requests. */
 export interface Agent {
+  readonly tasks: Tasks;
   /** Settles once the message is durable, and shows in the watcher's activity. */
   send(message: Input): Promise<void>;
   /** Settles once the watcher's activity shows all input so far, including a message acknowledged a moment ago. */
@@ -150,6 +152,13 @@ export interface Agent {
   interruptAndWithdraw(): Promise<QueuedMessage[]>;
   /** The user has signed in since `claude` said that they had not. */
   noteSignedIn(): void;
+}
+
+/** The commands and subagents that a running `claude` has started, by the ids of their tool calls. */
+export interface Tasks {
+  /** The ids of those that have not ended. */
+  runningFor(callIds: Set<string>): string[];
+  readOutput(callId: string): Promise<CommandOutput | null>;
 }
 
 export interface Replay {

@@ -2,6 +2,7 @@
 import { BelayError } from '../../protocol/errors';
 import { transcriptEnd } from '../claude/live-branch';
 import { findTranscript } from '../claude/transcript';
+import { findCut } from '../history/cut';
 import { nameOf } from '../history/names';
 import { DRIVERS } from '../kinds';
 import type { SessionRecord } from '../store/record';
@@ -24,8 +25,8 @@ export async function continuing(
   const record = original ? inherit(fresh, original, fork) : fresh;
   const transcript = findTranscript(record.configDir, record.cwd, id);
   const end = transcript && (await transcriptEnd(transcript));
-  const unusedFork = !end && original?.record.conversationIds.length === 1 ? original.record : undefined;
-  if (unusedFork?.forkOf) {
+  const unusedFork = end ? undefined : original?.record;
+  if (unusedFork?.forkOf && unusedFork.conversationIds.at(-2) === unusedFork.forkAfter) {
     const { forkOf, forkAt, name } = unusedFork;
     return { ...record, name: record.name ?? name, forkOf, forkAt, costUsd: 0 };
   }
@@ -40,6 +41,15 @@ export async function continuing(
   return fork
     ? { ...record, name, forkOf: id, forkAt: end, costUsd: 0 }
     : { ...record, name, conversationIds: [id], savedId: id };
+}
+
+/** A fork that ends before a message of the user's, or after a reply. */
+export async function forkedAt(fresh: SessionRecord, original: Session, messageId: string): Promise<SessionRecord> {
+  await original.lookAgain();
+  const { conversationId, kept } = await findCut(original.record, messageId);
+  const { configDir, namedConfigDir } = original.record;
+  const record = { ...inherit(fresh, original, true), configDir, namedConfigDir };
+  return kept ? { ...record, forkOf: conversationId, forkAt: kept, costUsd: 0 } : record;
 }
 
 function lastSessionOn(registry: Registry, conversationId: string): Session | undefined {

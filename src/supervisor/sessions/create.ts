@@ -11,7 +11,7 @@ import { recordConsent } from '../claude/consent';
 import { configDirOf } from '../claude/environment';
 import { DRIVERS } from '../kinds';
 import type { SessionRecord } from '../store/record';
-import { continuing } from './continuing';
+import { continuing, forkedAt } from './continuing';
 import { checkFolder, checkLaunch, checkWorkspaceTrust, type Requester } from './launch';
 import { resume } from './operations';
 import { withChosenMode } from './permission-mode';
@@ -23,6 +23,19 @@ import type { Session } from './session';
 /** Starts a session, or throws and leaves no record. A folder's Server Mode bridge is used again, if it has one. */
 export async function createSession(registry: Registry, request: NewSession, requester: Requester): Promise<Session> {
   return start(registry, await recordFor(registry, request, requester), request, requester);
+}
+
+/** Starts a Direct Session on a copy of another session's conversation, up to a message. */
+export async function forkAtMessage(
+  registry: Registry,
+  original: Session,
+  messageId: string,
+  name: string | undefined,
+  requester: Requester,
+): Promise<Session> {
+  const request = { folder: original.record.cwd, kind: 'direct', name } as const;
+  const record = await forkedAt(await recordFor(registry, request, requester), original, messageId);
+  return start(registry, record, request, requester);
 }
 
 /** Throws if the session could not start. It does not check for another agent on its conversation. */

@@ -15,6 +15,8 @@ export function withTurn(record: SessionRecord, turn: EndedTurn): Edits {
   // A turn that Belay gave up on can still finish before the Interrupt reaches it.
   const corrects = turn.order === last?.order && turn.outcome === 'done' && last.outcome !== 'done';
   if (last?.run === run && turn.order <= last.order && !corrects) return {};
+  const abandoned = record.rewinds?.at(-1)?.turn;
+  if (abandoned?.run === run && turn.order <= abandoned.order) return {};
   const earlier = failureOf({ record });
   // A `/model` after a failure does not finish the work.
   if (local && earlier && earlier.state !== 'dismissed') return {};

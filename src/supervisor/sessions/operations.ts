@@ -103,7 +103,7 @@ async function callOffWait(session: Session): Promise<boolean> {
 }
 
 /** Stopping a session that has ended cancels whatever would have started it again. */
-async function halt(session: Session, transaction: Transaction, force: boolean): Promise<void> {
+export async function halt(session: Session, transaction: Transaction, force: boolean): Promise<void> {
   void session.update(() => ({ move: undefined }));
   if (!session.ended) {
     session.log(force ? 'Killed by the user.' : 'Stopped by the user.');

@@ -71,6 +71,18 @@ const TurnRecord = z.extend(LastTurn, {
 });
 export type TurnRecord = z.infer<typeof TurnRecord>;
 
+/** The user went back to before a message. */
+const Rewind = z.object({
+  messageId: z.string(),
+  /** The first of the messages that `claude` merged with it. */
+  firstId: z.optional(z.string()),
+  sentAt: z.number(),
+  askedAt: z.number(),
+  doneAt: z.number(),
+  /** The last turn that was abandoned, which its run goes on reporting. */
+  turn: z.optional(z.pick(TurnRecord, { run: true, order: true })),
+});
+
 /** A permission mode as a run showed it. With no name, it may have changed to any other at that time. */
 const SeenMode = z.object({ name: z.optional(z.string()), at: z.number() });
 export type SeenMode = z.infer<typeof SeenMode>;
@@ -131,6 +143,10 @@ export const SessionRecord = z.object({
   forkOf: z.optional(z.string()),
   /** Its last message and its transcript's size when the fork was made. The first release did not keep these. */
   forkAt: z.optional(z.object({ uuid: z.string(), bytes: z.number() })),
+  /** The conversation that the copy follows in `conversationIds`. Without it, the copy is the first. */
+  forkAfter: z.optional(z.string()),
+  /** The newest, oldest first. */
+  rewinds: z.optional(z.array(Rewind)),
   /** The newest runs, oldest first. */
   runs: z.array(RunRecord),
   /** How the last run ended; null until that is known. Whether it still runs is never stored. */

@@ -15,6 +15,7 @@ import type { RunHandle } from '../../engine/run';
 import type { Agent } from '../driver';
 import { MAX_MESSAGE_IDS, SIGNED_IN_ID } from './fold';
 import type { DirectState, Message } from './state';
+import { DirectTasks } from './tasks';
 
 /** Shorter than a client's own deadline, so that the user learns who it was that did not answer. */
 const ASK_DEADLINE_MS = 12_000;
@@ -25,6 +26,10 @@ type Response = SDKControlResponse['response'];
 
 /** Sends input to a Direct Session's `claude`. Its watcher passes on what comes back. */
 export class DirectAgent implements Agent {
+  readonly tasks = new DirectTasks(
+    () => this.state(),
+    (request) => this.ask(request),
+  );
   private readonly asked = new Map<string, (response: Response) => void>();
   private readonly folded = new Signal();
   private readonly sentOnce = new Set<string>();

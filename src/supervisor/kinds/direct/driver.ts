@@ -67,7 +67,14 @@ export const directDriver: Driver = {
     const queue = run.endedFor ? [] : replay.details.queue;
     return {
       ...replay,
-      details: { ...replay.details, queue, backgroundTasks: [], compacting: false, runningShell: undefined },
+      details: {
+        ...replay.details,
+        queue,
+        backgroundTasks: [],
+        commands: [],
+        compacting: false,
+        runningShell: undefined,
+      },
     };
   },
 

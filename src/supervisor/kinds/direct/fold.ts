@@ -11,6 +11,7 @@ import { messageBlockIn } from '../../claude/hook-events';
 import { textsOf } from '../../claude/items';
 import type { StreamMessage } from '../../claude/stream';
 import { foldLimits, foldMissingResult, foldResult, foldRetry, foldSubagentRetry } from './fold-outcome';
+import { foldTask } from './fold-tasks';
 import {
   beginDelegatedTurn,
   beginTurn,
@@ -24,6 +25,7 @@ import {
 import { foldServerStates, foldServerStatus } from './servers';
 import { shellResultOf } from './shell';
 import type { DirectState } from './state';
+import { foldTurnStart } from './turn-time';
 
 /** A sender repeats a message within moments, so only the newest ids are worth keeping. */
 export const MAX_MESSAGE_IDS = 200;
@@ -47,7 +49,7 @@ export function fold(before: DirectState, frame: Frame, message: StreamMessage |
   try {
     if (frame.kind === 'in') return foldInput(state, message);
     if (message.type !== 'control_response') state.outputAt = frame.at;
-    return foldOutput(state, message);
+    return foldTurnStart(foldOutput(state, message), message);
   } catch {
     // A message of a known type in an unknown shape changes nothing, like one of an unknown type.
     return state;
@@ -114,7 +116,7 @@ function foldOutput(before: DirectState, message: StreamMessage): DirectState {
     case 'control_response':
       return foldResponse(foldServerStatus(closePrompt(state, message.response.request_id), message), message);
     case 'system':
-      return foldSystem(state, message);
+      return foldSystem(foldTask(state, message), message);
     default:
       return state;
   }

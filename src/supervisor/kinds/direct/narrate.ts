@@ -32,6 +32,7 @@ import { nextBlockIndex } from './fold-turn';
 import { narrateServers } from './servers';
 import { shellChange, shellResultOf } from './shell';
 import type { DirectState } from './state';
+import { timed } from './turn-time';
 
 export interface Step {
   state: DirectState;
@@ -56,7 +57,7 @@ export function step(before: DirectState, frame: Frame): Step {
     if (frame.kind === 'skip') changes.push(skipped(origin, Number(frame.data)));
     else if (state.stderr.seq === frame.seq) changes.push(stderrChange(state.stderr.itemId, origin, frame.data));
     else if (frame.kind === 'out' && message) {
-      changes.push(...narrate(before, message, origin));
+      changes.push(...timed(narrate(before, message, origin), state, message));
       const response = message.type === 'control_response' ? message.response : undefined;
       const chosen = { model: modelChosenIn(message), effort: effortChosenIn(message), name: nameChosenIn(message) };
       return { state, changes, response, chosen };

@@ -5,6 +5,7 @@ import { readJournal } from '../../engine/journal';
 import type { SessionRecord } from '../../store/record';
 import type { Replay } from '../driver';
 import { loadCheckpoint } from './checkpoint';
+import { commandsOf } from './fold-tasks';
 import { step } from './narrate';
 import { initialState, isWorking, type DirectState, type Message } from './state';
 
@@ -55,6 +56,7 @@ export function detailsOf(state: DirectState, record: SessionRecord): Details {
   return {
     queue: queueOf(state).map(({ id, content }) => ({ id, ...textAndImages(content) })),
     backgroundTasks: state.backgroundTasks,
+    commands: commandsOf(state),
     model,
     modelName: state.modelNames.find(([known]) => known === model)?.[1],
     compacting: state.compacting,

@@ -1,6 +1,6 @@
 // All that Belay knows about a Direct Session's run. It is plain data, and a pure fold over the run's frames.
 import type { SDKAssistantMessageError } from '@anthropic-ai/claude-agent-sdk';
-import type { Details } from '../../../protocol/conversation';
+import type { Command, Details } from '../../../protocol/conversation';
 import type { Prompt } from '../../../protocol/session';
 import type { PlanLimit } from '../../../protocol/turn';
 import type { Content } from '../../claude/stream';
@@ -29,6 +29,8 @@ export interface Turn {
   /** Its first frame. */
   seq: number;
   startedAt: number;
+  /** The time that `claude` gave the message that began it. */
+  recordedAt?: number;
   /** Whether a reply has begun, if only one that `claude` made up to report an error. */
   worked: boolean;
   /** Whether the model itself has replied. */
@@ -45,6 +47,12 @@ export interface Turn {
   /** Why a hook of the user's kept its message from the model. */
   blocked?: string;
   tools: ToolCall[];
+}
+
+/** A subagent, or a command that is in the background or has run for a while. */
+export interface Task extends Command {
+  id: string;
+  isCommand: boolean;
 }
 
 /** Where the model is in its reply. */
@@ -98,7 +106,8 @@ export interface DirectState {
   stderr: { itemId: string; seq: number; tail: string };
 
   backgroundTasks: Details['backgroundTasks'];
-  /** Whether one of those is a subagent, whose end `claude` waits for and acts on. */
+  tasks?: Task[];
+  /** Whether a background task is a subagent, whose end `claude` waits for and acts on. */
   hasSubagents: boolean;
   /** The model that the next request goes to, as `claude` last named it. */
   model: string | null;

@@ -1,0 +1,42 @@
+// Requests about a conversation's past messages and its running commands.
+import * as z from 'zod/mini';
+import type { QueuedMessage } from './conversation';
+import { LAUNCH_DEADLINE_MS } from './limits';
+import { request } from './request';
+import { Name, SessionRef } from './sessions';
+
+/** A user message's id, or a reply's uuid. */
+const MessageRef = z.extend(SessionRef, { messageId: z.string() });
+
+/** The messages that `claude` read as one with this one, oldest first and including it. Fails if there is no going back to it. */
+export const FindMergedMessages = request('turns/merged', MessageRef).returns<string[]>();
+
+/**
+ * Abandons a message of the user's and all that followed it, and leaves the session idle. A turn under way is
+ * interrupted, and the messages that were queued behind it are returned. Repeating it is harmless.
+ */
+export const RewindConversation = request('turns/rewind', MessageRef, LAUNCH_DEADLINE_MS).returns<QueuedMessage[]>();
+
+/** Starts a Direct Session on a copy that ends before a message of the user's, or after a reply. Returns its id. */
+export const ForkAtMessage = request(
+  'turns/fork',
+  z.extend(MessageRef, { name: z.optional(Name) }),
+  LAUNCH_DEADLINE_MS,
+).returns<string>();
+
+const CallRef = z.extend(SessionRef, { callId: z.string() });
+
+export interface CommandOutput {
+  /** As the command printed it, with any terminal escapes. */
+  text: string;
+  /** Whether `text` is only the end. */
+  truncated: boolean;
+  /** Asking sooner gives the same text. Null once the command has ended and this is all of it. */
+  nextInMs: number | null;
+}
+
+/** The output so far of one of `Details.commands`. Null when `claude` no longer has it. It never starts a session. */
+export const ReadCommandOutput = request('turns/output', CallRef).returns<CommandOutput | null>();
+
+/** Lets the turn go on while the command keeps running. */
+export const SendToBackground = request('turns/background', CallRef).returns();

@@ -1,0 +1,82 @@
+// Finds where a session's history is cut to go back to a message, or to fork there.
+import { BelayError } from '../../protocol/errors';
+import { isBoundary, messageIdsOf, timeOf, type TranscriptRecord } from '../claude/transcript';
+import { recordChanges } from '../claude/transcript-items';
+import { readHistoryBackwards, type HistoryLine, type Source } from '../conversation/history-lines';
+import type { Item } from '../../protocol/conversation';
+
+/** A cut lies before a message of the user's, or after a reply. */
+export interface Cut {
+  conversationId: string;
+  /** The last record that stays, and the transcript's size up to there. Missing when no message of it stays. */
+  kept?: { uuid: string; bytes: number };
+  /** The message, with those that `claude` merged with it; oldest first. Empty for a reply. */
+  messageIds: string[];
+  /** When the message was sent. */
+  at: number;
+  /** A rewind has abandoned the message already, and no other has come since. */
+  isMade: boolean;
+  /** What follows the cut: the user's newest message, the tool calls, and whether there is a compaction. */
+  newestMessageId?: string;
+  callIds: Set<string>;
+  compacted: boolean;
+}
+
+export async function findCut(source: Source, messageId: string): Promise<Cut> {
+  const lines = readHistoryBackwards(source);
+  const later: Pick<Cut, 'newestMessageId' | 'callIds' | 'compacted'> = { callIds: new Set(), compacted: false };
+  for await (const line of lines) {
+    const { record, live, conversationId } = line;
+    const items = recordChanges(record).flatMap((change) => (change.op === 'put' ? change.item : []));
+    const ids = messageIdsOf(record);
+    const isWanted = ids.includes(messageId) || items.some(({ id }) => id === messageId);
+    if (isWanted && !live && later.newestMessageId) break;
+    if (live) {
+      if (items.some(({ kind }) => kind === 'user')) later.newestMessageId ??= ids.at(-1);
+      for (const { kind, id } of items) if (kind === 'tool') later.callIds.add(id);
+      later.compacted ||= isBoundary(record);
+    }
+    if (!isWanted) continue;
+    const found = { ...later, conversationId, at: timeOf(record), isMade: !live };
+    if (record.type === 'assistant') return { ...found, messageIds: [], kept: endOf(line) };
+    const before = await lineBefore(line, lines, items.some(isClear));
+    const messageIds = ids.length > 0 ? ids : [messageId];
+    return { ...found, messageIds, ...(before && { conversationId: before.conversationId, kept: endOf(before) }) };
+  }
+  throw new BelayError('That message is not in the conversation as Claude Code has saved it. Choose another.');
+}
+
+/** The record that a message follows. A `/clear` is its conversation's first, and follows the conversation before. */
+async function lineBefore(
+  message: HistoryLine,
+  earlier: AsyncIterable<HistoryLine>,
+  isClear: boolean,
+): Promise<HistoryLine | undefined> {
+  let parentUuid = message.record.parentUuid;
+  let parent;
+  for await (const line of earlier) {
+    const { record } = line;
+    if (line.conversationId !== message.conversationId && !isClear) break;
+    if (record.uuid === parentUuid) {
+      if (isCaveat(record)) parentUuid = record.parentUuid;
+      else parent = line;
+    }
+    // Records other than messages are no conversation by themselves, and `claude` cannot resume them.
+    if (line.live && (record.type === 'assistant' || (record.type === 'user' && !isCaveat(record))))
+      return parent?.conversationId === line.conversationId ? parent : line;
+  }
+  return undefined;
+}
+
+/** `claude` puts one before each slash command. */
+function isCaveat(record: TranscriptRecord): boolean {
+  return record.type === 'user' && record.isMeta === true;
+}
+
+function isClear(item: Item): boolean {
+  return item.kind === 'user' && /^\/clear\b/.test(item.text);
+}
+
+function endOf({ record, offset, bytes }: HistoryLine): Cut['kept'] {
+  return { uuid: record.uuid, bytes: offset + bytes + 1 };
+}
