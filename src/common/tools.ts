@@ -14,6 +14,12 @@ export function subjectOf(input: ToolInput): string {
   return subject ?? JSON.stringify(input);
 }
 
+/** What Claude says that a shell command is for. It is the model's own claim, so it never replaces the command. */
+export function descriptionOf({ command, description }: ToolInput): string | undefined {
+  const adds = typeof command === 'string' && typeof description === 'string' && description !== command;
+  return (adds && description.trim()) || undefined;
+}
+
 /** The tool and what it acts on, in one line. */
 export function summarizeCall(tool: string, input: ToolInput): string {
   return `${tool}: ${oneLine(subjectOf(input), SUMMARY_LENGTH)}`;

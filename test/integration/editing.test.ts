@@ -1,6 +1,8 @@
 import { expect } from 'vitest';
+import { applyChange } from '../../src/common/items';
 import { WatchConversation } from '../../src/protocol/conversation';
 import { SendMessage } from '../../src/protocol/direct';
+import { InterruptSession } from '../../src/protocol/sessions';
 import { FindMergedMessages, ForkAtMessage, RewindConversation } from '../../src/protocol/turns';
 import { isRunning } from '../../dev/cleanup.mjs';
 import { bash, httpError, pauseAt, say } from '../../dev/scripted-model.mjs';
@@ -154,4 +156,31 @@ test('merged and queued messages can be gone back to, and work that was abandone
   expect(box.model.requests.length).toBe(requests + 2);
   expect(box.heard()).toEqual(['one', 'wait', 'last']);
   expect(JSON.stringify(box.model.requests.at(-1).messages)).not.toMatch(/meanwhile|server\.pid|task-notification>/);
+});
+
+test('a turn takes as long in history as it did live', async ({ box }) => {
+  const id = await box.create({ args: ['--allowedTools=Bash'] });
+  const live = new Map();
+  const { cursor } = await box.call(WatchConversation, { id });
+  const timesIn = (items) => [...items].flatMap(({ turn, text, name }) => (turn ? [[text ?? name, turn]] : []));
+  box.model.script('work', [say('First'), bash('true')], say('Second'));
+  await box.turn(id, 'work');
+  await box.turn(id, '/cost');
+  const hold = pauseAt(0);
+  box.model.script('held', say('Never said', hold.before));
+  box.model.script('a\nb', say('Both'));
+  await box.send(id, 'held');
+  await hold.reached;
+  await box.send(id, 'a');
+  await box.send(id, 'b');
+  await box.call(InterruptSession, { id });
+  await box.waitFor(id, ({ lastTurn, status }) => status === 'idle' && lastTurn.outcome === 'done');
+  for (const change of (await box.call(WatchConversation, { id, cursor })).changes) applyChange(live, change);
+
+  const times = timesIn(live.values());
+  expect(times.map(([text]) => text)).toEqual(['First', 'Bash', 'Second', 'Interrupted.', 'Both']);
+  const { conversationId } = await box.session(id);
+  await box.stop(id);
+  const resumed = await box.create({ resume: conversationId });
+  expect(timesIn((await box.call(WatchConversation, { id: resumed })).snapshot.items)).toEqual(times);
 });

@@ -18,17 +18,29 @@ export const WHY_EARLIER =
   'The message that you chose has no checkpoint. Claude Code makes one only when a turn begins.';
 export const WHY_SKIPPED = 'Claude Code does not rewind a link, or a file of which it has no backup.';
 
-/** For a session of which git has seen no turn. */
-export async function offerCheckpoint(client: Client, { id, cwd }: SessionView, points: RewindPoint[]): Promise<void> {
+/** For a session of which git has seen no turn. False when the user declines. */
+export async function offerCheckpoint(
+  client: Client,
+  { id, cwd }: SessionView,
+  points: RewindPoint[],
+  afterwards: string,
+): Promise<boolean> {
   const found = await planWithEditorsSaved(
     () => findCheckpoint(client, id, points),
     ({ preview }) => preview.filesChanged ?? [],
   );
-  if (!found || !(await confirmRewind(found.preview, found.point, cwd))) return;
+  if (!found) return false;
+  const { filesChanged = [], skippedForFailedBackup: lost } = found.preview;
+  if (filesChanged.length === 0) {
+    inform(lost ? `No file can be rewound. ${WHY_SKIPPED}` : 'No file has changed since this message.');
+    return true;
+  }
+  if (!(await confirmRewind(found.preview, found.point, cwd, afterwards))) return false;
   const result = await rewindTo(client, id, found.point, false);
   // The result has only the number of files that were skipped. They are the ones that still differ.
   const { filesChanged: left = [] } = await rewindTo(client, id, found.point, true);
   inform(describeResult(found.preview, result, left, cwd));
+  return true;
 }
 
 /** The first of `points` that has a checkpoint, and what rewinding to it would change. */
@@ -65,17 +77,13 @@ function checked(result: Rewind): Rewind {
   return result;
 }
 
-async function confirmRewind(preview: Rewind, point: RewindPoint, cwd: string): Promise<boolean> {
-  const { filesChanged: files = [], insertions = 0, deletions = 0, skippedForFailedBackup: lost } = preview;
-  if (files.length === 0) {
-    inform(lost ? `No file can be rewound. ${WHY_SKIPPED}` : 'No file has changed since this message.');
-    return false;
-  }
+function confirmRewind(preview: Rewind, point: RewindPoint, cwd: string, afterwards: string): Promise<boolean> {
+  const { filesChanged: files = [], insertions = 0, deletions = 0 } = preview;
   const question = `Rewind ${plural(files.length, 'file')} (+${insertions} −${deletions}) to before ${describeTarget(point)}?`;
   const detail = [
     point.earlierText !== undefined && WHY_EARLIER,
     namesOf(files, cwd).join('\n'),
-    'Your own later edits to these files go too. The conversation stays as it is.',
+    `Your own later edits to these files go too. ${afterwards}`,
   ];
   return confirm(question, detail.filter(Boolean).join('\n\n'), 'Rewind');
 }

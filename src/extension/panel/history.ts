@@ -81,8 +81,11 @@ export async function forkSession(
   { cwd, name, conversationId }: SessionView,
 ): Promise<void> {
   if (!conversationId) throw new BelayError('There is nothing to fork yet. Send a message first.');
-  const forkName = name.slice(0, MAX_NAME_LENGTH - FORK_MARK.length) + FORK_MARK;
-  await start(client, panels, { folder: cwd, resume: conversationId, fork: true, name: forkName });
+  await start(client, panels, { folder: cwd, resume: conversationId, fork: true, name: forkName(name) });
+}
+
+export function forkName(original: string): string {
+  return original.slice(0, MAX_NAME_LENGTH - FORK_MARK.length) + FORK_MARK;
 }
 
 async function start(client: Client, panels: Panels, request: Omit<NewSession, 'kind'>): Promise<void> {

@@ -29,22 +29,30 @@ interface Plan {
   spared: string[];
 }
 
-export async function offerRewind(client: Client, session: SessionView, points: RewindPoint[]): Promise<void> {
+/** False when the user declines. `afterwards` tells them what becomes of the conversation. */
+export async function offerRewind(
+  client: Client,
+  session: SessionView,
+  points: RewindPoint[],
+  afterwards = 'The conversation stays as it is.',
+): Promise<boolean> {
   const params = { id: session.id, since: points[0]?.messageId };
   if (!params.since) throw new BelayError('That message is no longer in the conversation. Choose another.');
   const plan = await planWithEditorsSaved(
     () => makePlan(client, session, points),
     (plan) => (plan ? [...pathsWritten(plan.undoing.files).map((path) => join(plan.root, path)), ...plan.unseen] : []),
   );
-  if (plan === null) return offerCheckpoint(client, session, points);
-  if (!plan) return;
+  if (plan === null) return offerCheckpoint(client, session, points, afterwards);
+  if (!plan) return false;
   const { undoing, point, unseen } = plan;
   const count = undoing.files.filter(({ unstored }) => !unstored).length;
-  if (count + unseen.length === 0)
-    return inform(['There is no change to rewind.', ...describeLeft(plan, [])].join(' '));
+  if (count + unseen.length === 0) {
+    inform(['There is no change to rewind.', ...describeLeft(plan, [])].join(' '));
+    return true;
+  }
 
-  const choice = await ask(plan, count);
-  if (!choice) return;
+  const choice = await ask(plan, count, afterwards);
+  if (!choice) return false;
   // Git goes first, while its plan still holds. If it refuses, nothing has changed.
   if (count > 0) await client.call(UndoChanges, { ...params, token: undoing.token });
   let failed = unseen;
@@ -60,6 +68,7 @@ export async function offerRewind(client: Client, session: SessionView, points: 
   await renewReview(client, session);
   const done = `Rewound ${plural(count + unseen.length - failed.length, 'file')}.`;
   inform([done, ...describeLeft(plan, failed), why].filter(Boolean).join(' '));
+  return true;
 }
 
 /** Null when git has seen none of the session's turns. */
@@ -89,7 +98,7 @@ async function makePlan(client: Client, { id }: SessionView, points: RewindPoint
   }
 }
 
-function ask(plan: Plan, count: number): Thenable<string | undefined> {
+function ask(plan: Plan, count: number, afterwards: string): Thenable<string | undefined> {
   const { undoing, point, unseen } = plan;
   const question = `Rewind ${plural(count + unseen.length, 'file')} to before ${describeTarget(point)}?`;
   const detail = [
@@ -98,7 +107,7 @@ function ask(plan: Plan, count: number): Thenable<string | undefined> {
     unseen.length > 0 &&
       `Claude Code rewinds what git does not see, and your own later edits to those files go too: ${namesOf(plan, unseen)}.`,
     ...describeLeft(plan, []),
-    'The conversation stays as it is.',
+    afterwards,
   ];
   const buttons = count > 0 && unseen.length > 0 ? [REWIND, ONLY_GIT] : [REWIND];
   return vscode.window.showWarningMessage(

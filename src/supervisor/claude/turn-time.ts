@@ -1,37 +1,32 @@
 // How far into its turn each item came. It goes by the times that `claude` puts on its messages, which the stream and the
 // transcript share, so a turn takes as long in history as it did live.
-import type { Change } from '../../protocol/conversation';
+import type { Change, Item } from '../../protocol/conversation';
 import { INTERRUPTED } from './items';
 import { timeOf, type TranscriptRecord } from './transcript';
 
+/** Times the model's own items, and the Interrupt that ends them. */
 export function withTurnTime(changes: Change[], startedAt: number | undefined, at: number): Change[] {
-  if (!startedAt || !(at >= startedAt)) return changes;
+  if (!startedAt || at < startedAt) return changes;
   const turn = { startedAt, elapsedMs: at - startedAt };
+  const isTimed = (item: Item): boolean =>
+    !item.parent && (['assistant', 'thinking', 'tool'].includes(item.kind) || isInterrupt(item));
   return changes.map((change) =>
-    change.op === 'put' && !change.item.parent && change.item.kind !== 'user'
-      ? { op: 'put', item: { ...change.item, turn } }
-      : change,
+    change.op === 'put' && isTimed(change.item) ? { op: 'put', item: { ...change.item, turn } } : change,
   );
 }
 
-/** `lines` are oldest first. A turn has a time if a message began it and the model replied in it. */
+/** `lines` are oldest first. A turn that the end of a task began has no time, since the stream does not give its start. */
 export function timeTurns(lines: { record: TranscriptRecord; changes: Change[] }[]): Change[] {
   let startedAt: number | undefined;
-  let replied = false;
+  const isWithinTurn = (change: Change): boolean =>
+    change.op === 'result' || (change.op === 'put' && isInterrupt(change.item));
   return lines.flatMap(({ record, changes }) => {
-    if (record.type === 'assistant') replied ||= record.message.model !== '<synthetic>';
-    else if (record.type !== 'user') return changes;
-    else if (beginsTurn(record, changes)) {
-      [startedAt, replied] = [(record.origin?.kind ?? 'human') === 'human' ? timeOf(record) : undefined, false];
-    }
-    return replied ? withTurnTime(changes, startedAt, timeOf(record)) : changes;
+    if (record.type === 'user' && !record.isMeta && !record.isCompactSummary && !changes.some(isWithinTurn))
+      startedAt = (record.origin?.kind ?? 'human') === 'human' ? timeOf(record) : undefined;
+    return withTurnTime(changes, startedAt, timeOf(record));
   });
 }
 
-function beginsTurn(record: Extract<TranscriptRecord, { type: 'user' }>, changes: Change[]): boolean {
-  if (record.origin?.kind === 'task-notification') return true;
-  const isInTurn = (change: Change): boolean =>
-    change.op === 'result' ||
-    (change.op === 'put' && change.item.kind === 'notice' && change.item.text === INTERRUPTED);
-  return changes.length > 0 && !changes.some(isInTurn);
+function isInterrupt(item: Item): boolean {
+  return item.kind === 'notice' && item.text === INTERRUPTED;
 }

@@ -51,7 +51,7 @@ export async function readPage(source: Source, older?: string, limit = PAGE): Pr
     const ids = changes.flatMap((change) => (change.op === 'put' ? change.item.id : []));
     if (!line.live) for (const id of [...ids, ...messageIdsOf(line.record)]) page.abandoned.add(id);
     // The end of a task shows nothing, but it begins a turn.
-    if (line.live && !end && changes.length === 0 && line.record.type === 'user' && line.record.origin)
+    if (line.live && !end && changes.length === 0 && line.record.type === 'user' && !line.record.isMeta)
       kept.push({ record: line.record, changes });
     if (!line.live || changes.length === 0) continue;
     const startsTurn = line.record.type === 'user' && changes.some(isUserMessage);

@@ -9,11 +9,13 @@ interface Props {
   action?: ComponentChildren;
   /** A line that shows while it is folded. */
   preview?: ComponentChildren;
+  /** More that shows while it is folded. */
+  below?: ComponentChildren;
   children: ComponentChildren;
 }
 
 /** One line that unfolds. What is folded is not rendered. */
-export function Fold({ id, summary, action, preview, children }: Props): VNode {
+export function Fold({ id, summary, action, preview, below, children }: Props): VNode {
   const open = useSelected(unfolded, (ids) => ids.has(id));
   return (
     <>
@@ -25,6 +27,7 @@ export function Fold({ id, summary, action, preview, children }: Props): VNode {
         {action}
       </div>
       {open ? <div class="fold-body">{children}</div> : preview && <div class="fold-preview">{preview}</div>}
+      {!open && below}
     </>
   );
 }

@@ -1,35 +1,35 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { noticeText } from '../../common/turn-words';
-import type { Item } from '../../protocol/conversation';
-import { OfferRewind } from '../../protocol/panel';
-import { call } from '../host';
 import { Markdown } from '../markdown/markdown';
 import { PART_LENGTH } from '../markdown/parts';
 import { conversation } from '../state/conversation';
-import { attempt, useMask } from '../state/session';
+import { useMask } from '../state/session';
 import { useSelected } from '../state/store';
 import { currentMatch, type Found } from '../state/view';
-import { HoverActions, Icon, IconButton, Images, Remedy, TaskIcon } from '../ui/controls';
+import { HoverActions, Icon, Remedy, TaskIcon } from '../ui/controls';
+import { TurnDuration } from './elapsed';
 import { Fold } from './fold';
+import { ForkAfterReply } from './fork-button';
 import { Output } from './output';
-import { rewindPointsOf } from './rewind-points';
 import type { Row } from './rows';
 import { ShellRow } from './shell-row';
 import type { Todo } from './todos';
 import { ToolCard } from './tool-card';
+import { UserMessage } from './user-message';
 
 /** Renders again only when what it shows has changed: a settled part of a long reply ignores the stream. */
 export function RowView({ row }: { row: Row }): VNode {
-  const { key, item, parents, part, todos, steps } = row;
+  const { key, item, parents, part, todos, steps, turnMs } = row;
   const found = useSelected(currentMatch, (now) => (now?.key === key ? now : undefined));
   return useMemo(
     () => (
       <div class={`row ${item.kind}${parents.length > 0 ? ' nested' : ''}`} data-key={key}>
         <Content row={row} found={found} />
+        {turnMs !== undefined && <TurnDuration ms={turnMs} at={item.at} />}
       </div>
     ),
-    [part?.isLast === false ? part.text : item, parents.length, todos, steps, found],
+    [part?.isLast === false ? part.text : item, parents.length, todos, steps, turnMs, found],
   );
 }
 
@@ -45,7 +45,11 @@ function Content({ row, found }: { row: Row; found?: Found }): VNode {
       return (
         <>
           <Markdown text={text} streaming={isLast && item.streaming} mask={mask} whole={whole} />
-          {isLast && !item.streaming && <HoverActions text={whole} label="Copy reply" />}
+          {isLast && !item.streaming && (
+            <HoverActions text={whole} label="Copy reply">
+              <ForkAfterReply item={item} />
+            </HoverActions>
+          )}
         </>
       );
     }
@@ -84,20 +88,6 @@ function Content({ row, found }: { row: Row; found?: Found }): VNode {
 function latestText({ id, text }: { id: string; text: string }): string {
   const latest = conversation.value.items.get(id);
   return latest?.kind === 'assistant' ? latest.text : text;
-}
-
-function UserMessage({ item, found }: { item: Extract<Item, { kind: 'user' }>; found?: Found }): VNode {
-  const rewind = (): void =>
-    attempt(call(OfferRewind, { points: rewindPointsOf(conversation.value.items.values(), item.id) }));
-  return (
-    <article class="message" aria-label={item.parent ? 'Instructions' : 'You'}>
-      <Images images={item.images} />
-      <Output text={item.text} title="Message" look="prose" found={found} />
-      <HoverActions text={() => item.text} label="Copy message">
-        {!item.parent && <IconButton icon="discard" label="Rewind files to before this message" onClick={rewind} />}
-      </HoverActions>
-    </article>
-  );
 }
 
 function Checklist({ todos }: { todos: Todo[] }): VNode {

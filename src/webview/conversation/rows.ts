@@ -15,6 +15,8 @@ export interface Row {
   todos?: Todo[];
   /** How many tools a subagent has called. */
   steps?: number;
+  /** Set on the last row of a turn so far: how long the turn took up to there. */
+  turnMs?: number;
 }
 
 const NO_TODOS: Todo[] = [];
@@ -45,6 +47,7 @@ export class Layout {
       }
     };
     addChildren([]);
+    markTurnEnds(rows);
     return rows;
   }
 
@@ -69,5 +72,16 @@ export class Layout {
     const after = todosAfter(before, item);
     this.lists.set(item, { before, after });
     return after;
+  }
+}
+
+/** A turn whose last item is a call or a thought was cut off, so how long it ran is not known. */
+function markTurnEnds(rows: Row[]): void {
+  let laterTurn: number | undefined;
+  for (const row of rows.toReversed()) {
+    const { turn, kind } = row.item;
+    if (!turn || turn.startedAt === laterTurn) continue;
+    if (kind === 'assistant' || kind === 'notice') row.turnMs = turn.elapsedMs;
+    laterTurn = turn.startedAt;
   }
 }

@@ -27,9 +27,9 @@ export function textsOf({ item, part, todos }: Row): string[] {
   if (item.kind !== 'tool') return [item.text];
   if (todos) return todos.map(({ text }) => text);
   const input = shownInputOf(item.name, item.input);
-  const { file } = summaryOf(item.name, item.input);
+  const { file, description } = summaryOf(item.name, item.input);
   return [
-    file ?? '',
+    file ?? description ?? '',
     input.is === 'diff' ? `${input.before}\n${input.after}` : input.text,
     shownResultOf(item.name, item.result),
   ];

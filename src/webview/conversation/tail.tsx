@@ -13,6 +13,9 @@ import { useSelected, useStore } from '../state/store';
 import { outbox, retry, takeBack, withdraw } from '../state/unsent';
 import { focusMessageBox } from '../state/view';
 import { Button, Icon, Images } from '../ui/controls';
+import { purposeOf } from './edits';
+import { Elapsed } from './elapsed';
+import { MessageEditor } from './message-editor';
 import { Output } from './output';
 
 const FOLDER_LENGTH = 60;
@@ -40,20 +43,21 @@ export function Welcome({ session }: { session: SessionView }): VNode | null {
 export function Activity({ session }: { session: SessionView }): VNode | null {
   const compacting = useSelected(details, (now) => now.compacting);
   const now = useNow();
-  const { status, waiting } = session;
+  const { status, waiting, turn } = session;
   if (status !== 'working' && status !== 'starting') return null;
   const working = compacting ? 'Compacting the conversation…' : (describeSilence(session, now) ?? 'Working…');
   return (
     <div class="activity">
       <Icon name={waiting ? 'watch' : 'loading'} />
-      {waiting ? describeWait(waiting, now) : status === 'starting' ? 'Starting Claude…' : working}
+      <span>{waiting ? describeWait(waiting, now) : status === 'starting' ? 'Starting Claude…' : working}</span>
+      {status === 'working' && !waiting && turn?.outputAt && <Elapsed since={turn.startedAt} />}
     </div>
   );
 }
 
 /** A message is in the outbox, then in the queue, then a row, and for a moment can be in two of them. */
 export function Pending({ session }: { session: SessionView }): VNode {
-  const { items } = useStore(conversation);
+  const { items, loaded } = useStore(conversation);
   const queue = useSelected(details, (now) => now.queue).filter(({ id }) => !items.has(id));
   const sending = useStore(outbox).filter(({ id }) => !items.has(id) && !queue.some((queued) => queued.id === id));
   const underWay = useStore(disconnected) ? 'Waiting for the connection' : 'Sending';
@@ -71,7 +75,9 @@ export function Pending({ session }: { session: SessionView }): VNode {
         </Waiting>
       ))}
       {sending.map((message) =>
-        message.error === undefined ? (
+        purposeOf(message) ? (
+          loaded && <MessageEditor key={message.id} edit={message} />
+        ) : message.error === undefined ? (
           <Waiting key={message.id} message={message} state={underWay} />
         ) : (
           <Waiting key={message.id} message={message} state="Not sent">

@@ -11,6 +11,7 @@ import type { Found } from '../state/view';
 import { Icon, IconButton, Images } from '../ui/controls';
 import { Diff } from '../ui/diff';
 import { diffLines } from '../ui/diff-lines';
+import { CommandTime, LiveCommand, useCommand } from './command';
 import { Fold } from './fold';
 import { Output } from './output';
 import type { Row } from './rows';
@@ -28,17 +29,20 @@ interface Props {
 }
 
 export function ToolCard({ row, item, found }: Props): VNode {
-  const { icon, label, subject, isProse, file } = summaryOf(item.name, item.input);
+  const { icon, label, subject, isProse, file, description } = summaryOf(item.name, item.input);
   const mask = useMask();
+  const command = useCommand(item);
   const summary = (
     <>
       <Icon name={icon} />
       <span class="label">{label}</span>
+      {description && <span class="description">{revealInvisible(oneLine(description, LINE_LENGTH))}</span>}
       <span class={isProse ? 'subject' : 'subject code'}>
         {revealInvisible(oneLine(file ? shortPath(file) : subject, LINE_LENGTH))}
       </span>
       {row.steps ? <span class="aside">{plural(row.steps, 'step')}</span> : null}
       <LineCounts item={item} />
+      {command && <CommandTime command={command} />}
       <Outcome item={item} />
     </>
   );
@@ -46,8 +50,15 @@ export function ToolCard({ row, item, found }: Props): VNode {
   const action = file && <IconButton icon="go-to-file" label={`Open ${shortPath(file)}`} onClick={() => open(file)} />;
   const preview = oneLine(mask(previewOf(item).slice(0, LINE_LENGTH * 8)), LINE_LENGTH);
   return (
-    <Fold id={item.id} summary={summary} action={action} preview={preview}>
+    <Fold
+      id={item.id}
+      summary={summary}
+      action={action}
+      preview={preview}
+      below={command && !command.background && <LiveCommand command={command} brief />}
+    >
       <Body row={row} item={item} found={found} />
+      {command && <LiveCommand command={command} />}
     </Fold>
   );
 }
@@ -73,6 +84,7 @@ function Outcome({ item: { result } }: { item: ToolItem }): VNode | null {
 function Body({ row, item, found }: Props): VNode {
   const mask = useMask();
   const input = shownInputOf(item.name, item.input);
+  const { description } = summaryOf(item.name, item.input);
   const [inInput, inResult] = useMemo(
     () => [1, 2].map((at) => found && { ...found, nth: found.nth - countIn(textsOf(row).slice(0, at), found.query) }),
     [item, found],
@@ -83,6 +95,7 @@ function Body({ row, item, found }: Props): VNode {
   const showsResult = result?.text && (result.isError || input.is !== 'diff' || found);
   return (
     <>
+      {description && <span class="muted description">{revealInvisible(description)}</span>}
       {wasChangedByUser(item) && (
         <span class="muted">This is what Claude proposed. You changed it before allowing it.</span>
       )}

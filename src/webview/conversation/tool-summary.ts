@@ -1,5 +1,5 @@
 import { plainOutput } from '../../common/text';
-import { editedFileOf, readableResult, subjectOf } from '../../common/tools';
+import { descriptionOf, editedFileOf, readableResult, subjectOf } from '../../common/tools';
 import type { ToolResult } from '../../protocol/conversation';
 import type { ToolInput } from '../../protocol/session';
 import type { ToolItem } from './todos';
@@ -11,6 +11,8 @@ export interface ToolSummary {
   /** The subject is words, and not code or a path. */
   isProse: boolean;
   file?: string;
+  /** What Claude says that a command is for. */
+  description?: string;
 }
 
 /** `shows` is the one field of the input that the unfolded card shows, or null for none. By default it shows all. */
@@ -41,7 +43,9 @@ export function summaryOf(name: string, input: ToolInput): ToolSummary {
   const [first] = Array.isArray(input.questions) ? (input.questions as (ToolInput | null)[]) : [];
   const words = heading ?? stringIn(first ?? {}, 'question');
   const subject = words ?? (Object.keys(input).length > 0 ? subjectOf(input) : '');
-  return { icon, label, file, subject, isProse: words !== undefined || subject === input.description };
+  const description = descriptionOf(input);
+  const isProse = words !== undefined || (subject === input.description && subject !== input.command);
+  return { icon, label, file, subject, description, isProse };
 }
 
 /** A result without the wrapping that `claude` adds for the model's sake. One in another shape is left whole. */
