@@ -3,6 +3,7 @@ import { applyChange } from '../../src/common/items';
 import { WatchConversation } from '../../src/protocol/conversation';
 import { SendMessage } from '../../src/protocol/direct';
 import { InterruptSession } from '../../src/protocol/sessions';
+import { RunShellCommand } from '../../src/protocol/shell';
 import { FindMergedMessages, ForkAtMessage, RewindConversation } from '../../src/protocol/turns';
 import { isRunning } from '../../dev/cleanup.mjs';
 import { bash, httpError, pauseAt, say } from '../../dev/scripted-model.mjs';
@@ -59,8 +60,13 @@ test('what is abandoned stays so through a new supervisor, a kill and a stop, do
   }
   await kill();
   expect(await shown()).toEqual(kept);
+  await box.call(RunShellCommand, { id, messageId: crypto.randomUUID(), command: 'echo $((40 + 2))' });
+  await until(async () => (await box.said(id)).at(-1).endsWith('42'));
+  await turns('typo');
+  await rewind('typo');
   await turns('four');
-  expect(box.heard()).toEqual(['one', 'four']);
+  expect(box.heard()).toEqual(['one', expect.stringMatching(/four$/)]);
+  expect(JSON.stringify(box.model.requests.at(-1).messages)).toContain('$((40 + 2))');
   expect((await box.session(id)).lastTurn.text).toBe('You said: four');
   await expect(box.call(RewindConversation, three)).rejects.toThrow('not in the conversation');
   await expect(rewind('You said: four')).rejects.toThrow('That is a reply');

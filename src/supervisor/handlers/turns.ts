@@ -4,10 +4,11 @@ import { findCut } from '../history/cut';
 import { forkAtMessage } from '../sessions/create';
 import { rewindConversation } from '../sessions/rewind';
 import { restoreWorktree } from '../sessions/worktrees';
-import { agentOf } from './agent';
+import { runningAgent } from './agent';
 import type { HandlerContext } from './context';
 
-export function serveTurns({ peer, registry }: HandlerContext): void {
+export function serveTurns(context: HandlerContext): void {
+  const { peer, registry } = context;
   const { link } = peer;
 
   link.handle(requests.FindMergedMessages, async ({ id, messageId }) => {
@@ -30,9 +31,8 @@ export function serveTurns({ peer, registry }: HandlerContext): void {
   });
 
   link.handle(requests.SendToBackground, async ({ id, callId }) => {
-    const session = registry.find(id);
-    await session.running();
-    const { backgrounded } = await agentOf(session).ask({ subtype: 'background_tasks', tool_use_id: callId });
+    const agent = await runningAgent(context, id);
+    const { backgrounded } = await agent.ask({ subtype: 'background_tasks', tool_use_id: callId });
     if (backgrounded === false) throw new BelayError('That command has ended, or is in the background already.');
   });
 }

@@ -1,9 +1,10 @@
 // Finds where a session's history is cut to go back to a message, or to fork there.
+import type { Item } from '../../protocol/conversation';
 import { BelayError } from '../../protocol/errors';
+import type { ShellResult } from '../../protocol/shell';
 import { isBoundary, messageIdsOf, timeOf, type TranscriptRecord } from '../claude/transcript';
 import { recordChanges } from '../claude/transcript-items';
 import { readHistoryBackwards, type HistoryLine, type Source } from '../conversation/history-lines';
-import type { Item } from '../../protocol/conversation';
 
 /** A cut lies before a message of the user's, or after a reply. */
 export interface Cut {
@@ -12,6 +13,8 @@ export interface Cut {
   kept?: { uuid: string; bytes: number };
   /** The message, with those that `claude` merged with it; oldest first. Empty for a reply. */
   messageIds: string[];
+  /** The results of the user's own commands that went with the message. */
+  shellResults: ShellResult[];
   /** When the message was sent. */
   at: number;
   /** A rewind has abandoned the message already, and no other has come since. */
@@ -37,7 +40,8 @@ export async function findCut(source: Source, messageId: string): Promise<Cut> {
       later.compacted ||= isBoundary(record);
     }
     if (!isWanted) continue;
-    const found = { ...later, conversationId, at: timeOf(record), isMade: !live };
+    const shellResults = items.flatMap((item) => (item.kind === 'shell' && item.result) || []);
+    const found = { ...later, conversationId, shellResults, at: timeOf(record), isMade: !live };
     if (record.type === 'assistant') return { ...found, messageIds: [], kept: endOf(line) };
     const before = await lineBefore(line, lines, items.some(isClear));
     const messageIds = ids.length > 0 ? ids : [messageId];
