@@ -90,6 +90,9 @@ test('going back and forking reach past a compaction and a /clear', async ({ box
   expect(await stepsOn(box, copy).shown()).toEqual(turnOf('one'));
   await box.turn(copy, 'aside');
   expect(box.heard()).toEqual(['one', 'aside']);
+  await stepsOn(box, copy).turns('/cost', 'typo');
+  await stepsOn(box, copy).rewind('typo');
+  expect((await stepsOn(box, copy).shown()).slice(-2)).toEqual([expect.stringContaining('cost'), REWOUND]);
 
   await rewind('four');
   const kept = await shown();

@@ -38,7 +38,7 @@ async function* follow(lookback: Lookback, link?: Link): AsyncGenerator<BranchLi
     for (let line; (line = await lookback.take());) {
       const { record } = line;
       if (record.type === 'last-prompt') {
-        if (isTail && record.rewound) [link, isTail] = [record.leafUuid, false];
+        if (isTail && record.rewound) [link, isTail] = [await linkOfRewind(record, lookback), false];
         continue;
       }
       if (await isRepeat(record, lookback)) continue;
@@ -119,6 +119,16 @@ async function isRepeat(record: TranscriptRecord, lookback: Lookback): Promise<b
     });
   }
   return !!lookback.find(record.uuid);
+}
+
+/** The leaf is the last message that stays. What follows it up to the cut, such as a command's output, stays too. */
+async function linkOfRewind(
+  { leafUuid, cutUuid }: Extract<TranscriptRecord, { type: 'last-prompt' }>,
+  lookback: Lookback,
+): Promise<Link> {
+  if (!leafUuid || !cutUuid) return leafUuid;
+  await lookback.search(() => !!(lookback.find(cutUuid) ?? lookback.find(leafUuid)));
+  return lookback.find(cutUuid)?.record.parentUuid ?? leafUuid;
 }
 
 function linkOf(record: TranscriptRecord): Link {

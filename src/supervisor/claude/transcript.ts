@@ -52,8 +52,8 @@ export type TranscriptRecord = Common &
         };
       }
     | { type: 'system'; subtype: string; content?: string; logicalParentUuid?: string; compactMetadata?: Compaction }
-    /** With `rewound`, the conversation was taken back to `leafUuid`. It has no `uuid` of its own. */
-    | { type: 'last-prompt'; rewound?: boolean; leafUuid?: string | null }
+    /** With `rewound`, the conversation was taken back to `leafUuid`, before `cutUuid`. It has no `uuid` of its own. */
+    | { type: 'last-prompt'; rewound?: boolean; leafUuid?: string | null; cutUuid?: string }
     /** Belay's stand-in for a record that is past a limit of nesting.ts. */
     | { type: 'skipped'; excess: string }
   );

@@ -57,7 +57,7 @@ export function ToolCard({ row, item, found }: Props): VNode {
       preview={preview}
       below={command && !command.background && <LiveCommand command={command} brief />}
     >
-      <Body row={row} item={item} found={found} />
+      <Body row={row} item={item} found={found} hasOwnOutput={command !== undefined} />
       {command && <LiveCommand command={command} />}
     </Fold>
   );
@@ -81,7 +81,7 @@ function Outcome({ item: { result } }: { item: ToolItem }): VNode | null {
   return running ? <Icon name="loading" label="Running" /> : <Icon name="circle-slash" label="No result" />;
 }
 
-function Body({ row, item, found }: Props): VNode {
+function Body({ row, item, found, hasOwnOutput }: Props & { hasOwnOutput: boolean }): VNode {
   const mask = useMask();
   const input = shownInputOf(item.name, item.input);
   const { description } = summaryOf(item.name, item.input);
@@ -91,8 +91,8 @@ function Body({ row, item, found }: Props): VNode {
   );
   const { result } = item;
   const output = useMemo(() => shownResultOf(item.name, result), [result]);
-  // The result of a successful edit adds nothing to its diff.
-  const showsResult = result?.text && (result.isError || input.is !== 'diff' || found);
+  // The result of a successful edit adds nothing to its diff, nor that of a background command to its output.
+  const showsResult = result?.text && (result.isError || (input.is !== 'diff' && !hasOwnOutput) || found);
   return (
     <>
       {description && <span class="muted description">{revealInvisible(description)}</span>}
