@@ -122,3 +122,19 @@ test.for([
   const questions = [{ question: 'Which "one"?' }, { question: 'Two?' }];
   expect(previewOf(call('q', 'AskUserQuestion', { questions }, { result: { text } }))).toBe(preview);
 });
+
+test('a turn has its duration on its last reply, unless a call came after that', () => {
+  const at = (startedAt, elapsedMs) => ({ turn: { startedAt, elapsedMs } });
+  const rows = rowsOf(
+    reply('first', at(1, 10)),
+    reply('last', at(1, 20)),
+    reply('cut off', at(2, 10)),
+    call('call', 'Bash', {}, at(2, 20)),
+  );
+  expect(rows.map(({ turnMs }) => turnMs)).toEqual([undefined, 20, undefined, undefined]);
+});
+
+test('Find searches both a command and its description', () => {
+  const [row] = rowsOf(call('call', 'Bash', { command: 'rm -r build', description: 'Tidy up' }));
+  expect(['tidy', 'rm -r'].map((query) => countIn(textsOf(row), query))).toEqual([1, 1]);
+});
