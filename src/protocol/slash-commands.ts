@@ -57,8 +57,31 @@ const FolderRef = z.extend(SessionRef, { path: z.string() });
 /** Lets Claude work in one more folder, in this run and later ones. Takes a path as typed, and gives the real one. */
 export const AddFolder = request('commands/addFolder', FolderRef, LAUNCH_DEADLINE_MS).returns<string>();
 
-/** A run that was launched with the folder keeps it until it ends. */
-export const RemoveFolder = request('commands/removeFolder', FolderRef, LAUNCH_DEADLINE_MS).returns();
+/** Gives a warning for the user if the run that is live keeps the folder, as one that was launched with it does. */
+export const RemoveFolder = request('commands/removeFolder', FolderRef, LAUNCH_DEADLINE_MS).returns<string[]>();
+
+export const RULE_BEHAVIORS = { deny: 'Deny', ask: 'Ask', allow: 'Allow' } as const;
+export const RULE_FILES = {
+  localSettings: 'Local settings',
+  projectSettings: 'Project settings',
+  userSettings: 'User settings',
+} as const;
+
+const keysOf = <Key extends string>(table: Record<Key, string>): Key[] => Object.keys(table) as Key[];
+
+const SavedRule = z.object({
+  rule: z.string(),
+  behavior: z.enum(keysOf(RULE_BEHAVIORS)),
+  source: z.enum(keysOf(RULE_FILES)),
+});
+export type SavedRule = z.infer<typeof SavedRule>;
+
+/** Has `claude` change one of its settings files, and waits for the session to follow. Gives warnings for the user. */
+export const ChangeRule = request(
+  'commands/changeRule',
+  z.extend(SessionRef, { ...SavedRule.shape, change: z.enum(['add', 'remove']) }),
+  LAUNCH_DEADLINE_MS,
+).returns<string[]>();
 
 export interface ReportRow {
   label?: string;
@@ -67,7 +90,9 @@ export interface ReportRow {
   source?: string;
   file?: string;
   /** `text` is a folder that `RemoveFolder` takes. */
-  removable?: boolean;
+  isAddedFolder?: boolean;
+  /** Set for a rule that `ChangeRule` can remove. */
+  saved?: SavedRule;
 }
 
 export interface Report {

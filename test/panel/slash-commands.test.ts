@@ -27,8 +27,7 @@ import {
 } from '../support/panel/steps';
 import { view } from '../support/screen';
 
-const { ListMcpServers, ChangeMcpServer, AskSideQuestion, ReadPlan, GetReport, AddFolder, RemoveFolder } = requests;
-const PASSED_ON = [ListMcpServers, ChangeMcpServer, AskSideQuestion, ReadPlan, GetReport, AddFolder, RemoveFolder];
+const PASSED_ON = Object.values(requests).filter(({ method }) => method?.startsWith('commands/'));
 
 /** The stand-in window, with the routes of slash commands. `moves` has what was to be typed in a terminal. */
 const test = base.extend({
@@ -147,7 +146,7 @@ test('/mcp lists the servers, reconnects one, turns one off and on, and offers s
   await shows('flaky', /Failed.*Connection closed/);
   await shows('locked', 'Needs sign-in');
   expect(await card.getByRole('listitem').count()).toBe(3);
-  expect(JSON.stringify(await panel.call(ListMcpServers))).not.toContain('top-secret');
+  expect(JSON.stringify(await panel.call(requests.ListMcpServers))).not.toContain('top-secret');
   expect(await seriousViolations(panel)).toEqual([]);
 
   await button(card, 'Reconnect flaky').click();
@@ -205,7 +204,7 @@ test('/btw answers during a turn and stays out of the conversation; /plan and /t
   await answer(panel, 'The plan').getByRole('heading', { name: 'Three steps' }).waitFor();
 });
 
-test('/add-dir holds at once and after a resume; rules, hooks, memory and status are listed', async ({
+test('/add-dir holds at once and after a resume; rules are changed, and hooks, memory and status listed', async ({
   box,
   panel,
 }) => {
@@ -240,8 +239,19 @@ test('/add-dir holds at once and after a resume; rules, hooks, memory and status
     .poll(() => permissions.getByRole('list', { name: 'Deny' }).innerText())
     .toMatch(/Read\(\.env\)\s+Project/);
   expect(await seriousViolations(panel)).toEqual([]);
+  await permissions.getByLabel('New rule').fill('Bash(oops');
+  await panel.page.keyboard.press('Enter');
+  await permissions.getByText('Malformed').waitFor();
+  await permissions.getByLabel('What the rule does').selectOption('Ask');
+  await permissions.getByLabel('Where it is saved').selectOption('Project settings');
+  await permissions.getByLabel('New rule').fill('Bash(git push *)');
+  await panel.page.keyboard.press('Enter');
+  await permissions.getByRole('list', { name: 'Ask' }).getByText('Bash(git push *)').waitFor();
+  await button(permissions, 'Remove Read(.env)').click();
+  await permissions.getByRole('list', { name: 'Deny' }).waitFor({ state: 'detached' });
+  expect(JSON.parse(box.read('.claude/settings.json')).permissions).toMatchObject({ ask: ['Bash(git push *)'] });
   await button(permissions, `Remove ${far}`).click();
-  await permissions.getByText('Until the session restarts').waitFor();
+  await permissions.getByText('until the session restarts').waitFor();
   await box.restart(panel.id);
   await command(panel, '/allowed-tools');
   const folders = permissions.getByRole('list', { name: 'Folders' }).locator('.text');

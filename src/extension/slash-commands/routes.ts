@@ -17,6 +17,7 @@ export function slashCommandRoutes(client: Client, mirror: SessionMirror): [stri
     passOn(client, requests.AskSideQuestion),
     passOn(client, requests.ReadPlan),
     passOn(client, requests.GetReport),
+    passOn(client, requests.ChangeRule),
     passOn(client, requests.AddFolder),
     passOn(client, requests.RemoveFolder),
     route(requests.EnterPlanMode, ({ id }) => client.deliver(SetPermissionMode, { id, mode: 'plan' as const })),

@@ -1,19 +1,18 @@
-// Turns what `claude` says of its rules, hooks, memory and status into lists for the user.
+// Turns what `claude` says of its servers, rules, hooks, memory and status into lists for the user.
 import type { SDKSettingsParseError } from '@anthropic-ai/claude-agent-sdk';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Report, ReportRow } from '../../protocol/slash-commands';
+import { RULE_BEHAVIORS, RULE_FILES, type McpServer, type Report, type ReportRow, type SavedRule } from '../../protocol/slash-commands';
 import type { SessionRecord } from '../store/record';
 import type { CommandResponses } from './command-requests';
 
 type Place = Pick<SessionRecord, 'cwd' | 'configDir' | 'addedDirs'>;
 
-const BEHAVIORS = { deny: 'Deny', ask: 'Ask', allow: 'Allow' };
+/** The server and the tools of the plugin that Belay gives each session. */
+const BELAYS_OWN = /^(plugin:belay:|mcp__plugin_belay_)/;
 
 const SOURCES: Partial<Record<string, string>> = {
-  userSettings: 'User settings',
-  projectSettings: 'Project settings',
-  localSettings: 'Local settings',
+  ...RULE_FILES,
   policySettings: 'Managed settings',
   flagSettings: 'Arguments',
   cliArg: 'Arguments',
@@ -22,21 +21,29 @@ const SOURCES: Partial<Record<string, string>> = {
   pluginHook: 'A plugin',
 };
 
+/** Belay's own server is listed only when something is wrong with it. */
+export function serverList({ mcpServers }: CommandResponses['mcp_status']): McpServer[] {
+  return mcpServers
+    .filter(({ name, status }) => !(BELAYS_OWN.test(name) && ['connected', 'pending'].includes(status)))
+    .map(({ name, status, error, scope, tools = [] }) => ({ name, status, error, scope, tools: tools.length }));
+}
+
 export function permissionsReport({ state }: CommandResponses['list_permission_rules'], place: Place): Report {
-  const rules = Object.entries(BEHAVIORS).map(([behavior, title]) => ({
+  const rules = Object.entries(RULE_BEHAVIORS).map(([behavior, title]) => ({
     title,
     rows: state.rules
-      .filter((rule) => rule.behavior === behavior)
-      .map(({ rule, source, notInEffect }) => ({
+      .filter((rule) => rule.behavior === behavior && !BELAYS_OWN.test(rule.rule))
+      .map(({ rule, source, notInEffect, editability }) => ({
         label: notInEffect ? 'Not in effect' : undefined,
         text: rule,
+        saved: editability === 'persistent' ? ({ rule, behavior, source } as SavedRule) : undefined,
         ...sourceOf(source, place),
       })),
   }));
   // `claude` gives every folder from settings the same source, so that is not shown.
   const folders = state.workspaceDirectories.map(({ path }) => ({
     text: path,
-    removable: place.addedDirs?.includes(path),
+    isAddedFolder: place.addedDirs?.includes(path),
   }));
   return {
     warnings: skippedSettings(state.errors),

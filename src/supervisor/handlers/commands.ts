@@ -3,25 +3,28 @@ import { checkMessageSize } from '../../common/messages';
 import { BelayError } from '../../protocol/errors';
 import * as requests from '../../protocol/slash-commands';
 import { isWithin, realPath } from '../../system/paths';
-import { homeOf } from '../claude/environment';
-import { hooksReport, memoryReport, permissionsReport, statusReport } from '../claude/reports';
-import { checkFolder } from '../sessions/launch';
+import { pollFor } from '../../system/timing';
+import { editRule } from '../claude/edit-rule';
+import { homeOf, scrub } from '../claude/environment';
+import { locateClaude } from '../claude/locate';
+import { hooksReport, memoryReport, permissionsReport, serverList, statusReport } from '../claude/reports';
+import { checkFolder, checkWorkspaceTrust } from '../sessions/launch';
 import { askAgent, wakeAgent } from './agent';
 import type { HandlerContext } from './context';
+
+/** A running `claude` reads a settings file again about a second after it has changed. */
+const RULES_READ_WITHIN_MS = 5_000;
+const LOOK_EVERY_MS = 300;
+const NOT_IN_EFFECT =
+  'The file is saved, but this session does not follow it yet. ' +
+  'Claude Code ignores what a project allows until you have trusted its folder in a terminal.';
 
 export function serveCommands(context: HandlerContext): void {
   const { peer, registry } = context;
   const { link } = peer;
   const { launcher } = registry.services.home;
 
-  link.handle(requests.ListMcpServers, async ({ id }) => {
-    const { mcpServers } = await askAgent(context, id, { subtype: 'mcp_status' });
-    return mcpServers
-      .filter(
-        ({ config }) => !(config && 'command' in config && [config.command, config.args].flat().includes(launcher)),
-      )
-      .map(({ name, status, error, scope, tools = [] }) => ({ name, status, error, scope, tools: tools.length }));
-  });
+  link.handle(requests.ListMcpServers, async ({ id }) => serverList(await askAgent(context, id, { subtype: 'mcp_status' })));
 
   link.handle(requests.ChangeMcpServer, async ({ id, name: serverName, change }) => {
     const agent = await wakeAgent(context, id);
@@ -58,6 +61,22 @@ export function serveCommands(context: HandlerContext): void {
     }
   });
 
+  link.handle(requests.ChangeRule, async ({ id, change, ...saved }) => {
+    checkWorkspaceTrust(peer);
+    const agent = await wakeAgent(context, id);
+    const { environment = peer.environment, settings, record } = registry.find(id);
+    const program = await locateClaude(scrub(environment), settings.claudePath, record.claudePath);
+    const { stored = saved.rule, warnings } = await editRule(program, record.cwd, change, saved);
+    const followed = await pollFor(RULES_READ_WITHIN_MS, LOOK_EVERY_MS, async () => {
+      const { rules } = (await agent.ask({ subtype: 'list_permission_rules' })).state;
+      const isListed = rules.some(
+        ({ rule, behavior, source }) => rule === stored && behavior === saved.behavior && source === saved.source,
+      );
+      return isListed === (change === 'add');
+    });
+    return followed ? warnings : [...warnings, NOT_IN_EFFECT];
+  });
+
   /** The record is for later runs. The one that is live gets the whole list, which replaces the one that it had. */
   const changeFolders = async (id: string, change: (folders: readonly string[]) => string[]): Promise<void> => {
     const agent = await wakeAgent(context, id);
@@ -76,7 +95,10 @@ export function serveCommands(context: HandlerContext): void {
     return folder;
   });
 
-  link.handle(requests.RemoveFolder, ({ id, path }) =>
-    changeFolders(id, (folders) => folders.filter((folder) => folder !== path)),
-  );
+  link.handle(requests.RemoveFolder, async ({ id, path }) => {
+    await changeFolders(id, (folders) => folders.filter((folder) => folder !== path));
+    const { state } = await askAgent(context, id, { subtype: 'list_permission_rules' });
+    const isKept = state.workspaceDirectories.some((folder) => folder.path === path);
+    return isKept ? [`Claude keeps ${path} until the session restarts. /restart does that now.`] : [];
+  });
 }

@@ -1,4 +1,5 @@
 // What the commands of the table do. One that waits for the user runs on its own, so that no message waits with it.
+import { PickEffort } from '../../protocol/effort';
 import { CopyText, OpenFile, PickModel, RunAction } from '../../protocol/panel';
 import * as requests from '../../protocol/slash-commands';
 import { call } from '../host';
@@ -22,6 +23,10 @@ function tell(text: string): void {
 export function pickModel(): void {
   const { modelName, model } = details.value;
   attempt(call(PickModel, { current: modelName ?? model ?? undefined }));
+}
+
+export function pickEffort(): void {
+  attempt(call(PickEffort, { model: details.value.model ?? undefined }));
 }
 
 export function resume(name: string): void {

@@ -8,6 +8,7 @@ import { FileLink } from '../ui/controls';
 import { Card } from './card';
 import { Help, PastMessages, SideQuestions, Tasks } from './lists';
 import { McpServers } from './mcp';
+import { Permissions } from './permissions';
 import { offerTerminalIfRefused } from './refusals';
 import { ReportCard } from './report';
 import { parseCommand } from './run';
@@ -46,7 +47,7 @@ function Content({ shown }: { shown: Answer }): VNode {
     case 'mcp':
       return <McpServers order={shown.order} />;
     case 'report':
-      return <ReportCard topic={shown.topic} />;
+      return shown.topic === 'permissions' ? <Permissions /> : <ReportCard topic={shown.topic} />;
     case 'help':
       return <Help />;
     case 'tasks':

@@ -1,6 +1,6 @@
 // The frame of a command's answer, and what most answers need inside it.
 import type { RenderableProps, VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../protocol/errors';
 import { useMask } from '../state/session';
 import { focusMessageBox } from '../state/view';
@@ -62,8 +62,10 @@ export function Progress({ value, error }: Loaded<unknown>): VNode | null {
 }
 
 export function Problem({ text, icon = 'error' }: { text: string; icon?: 'error' | 'warning' }): VNode {
+  const line = useRef<HTMLParagraphElement>(null);
+  useLayoutEffect(() => line.current?.scrollIntoView({ block: 'nearest' }), [text]);
   return (
-    <p class="note">
+    <p class="note" ref={line}>
       <Icon name={icon} label={icon} />
       <span>{useMask()(text)}</span>
     </p>

@@ -3,6 +3,7 @@ import { messageOf } from '../../protocol/errors';
 import type { Draft } from '../../protocol/panel';
 import { call } from '../host';
 import { failure } from '../state/session';
+import { shellCommandIn } from '../state/shell';
 import { addUnsent, draft as box, send } from '../state/unsent';
 import { answer, lastCommand } from './state';
 import { panelCommand } from './table';
@@ -27,7 +28,7 @@ export function runSlashCommand(draft: Draft): boolean {
     .then(async (mayGoOn) => {
       if (!mayGoOn) giveBack(draft);
       else if (isOwn) await carryOut(draft);
-      else void send(draft);
+      else void send({ ...draft, command: shellCommandIn(draft) });
       return mayGoOn;
     })
     .catch((error: unknown) => {
