@@ -25,6 +25,7 @@ export async function editRule(
     stdin?.on('error', () => undefined).end(JSON.stringify({ op: change, behavior, ...edit }));
   });
   // A wrapper script may print lines of its own before the answer.
-  const answer = parseJson(printed.trim().split('\n').at(-1) ?? '') as { stored?: string[]; warnings?: unknown[] } | undefined;
+  const answer = parseJson(printed.trim().split('\n').at(-1) ?? '') as
+    { stored?: string[]; warnings?: unknown[] } | undefined;
   return { stored: answer?.stored?.[0], warnings: answer?.warnings?.filter((text) => typeof text === 'string') ?? [] };
 }

@@ -2,7 +2,14 @@
 import type { SDKSettingsParseError } from '@anthropic-ai/claude-agent-sdk';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { RULE_BEHAVIORS, RULE_FILES, type McpServer, type Report, type ReportRow, type SavedRule } from '../../protocol/slash-commands';
+import {
+  RULE_BEHAVIORS,
+  RULE_FILES,
+  type McpServer,
+  type Report,
+  type ReportRow,
+  type SavedRule,
+} from '../../protocol/slash-commands';
 import type { SessionRecord } from '../store/record';
 import type { CommandResponses } from './command-requests';
 

@@ -24,7 +24,9 @@ export function serveCommands(context: HandlerContext): void {
   const { link } = peer;
   const { launcher } = registry.services.home;
 
-  link.handle(requests.ListMcpServers, async ({ id }) => serverList(await askAgent(context, id, { subtype: 'mcp_status' })));
+  link.handle(requests.ListMcpServers, async ({ id }) =>
+    serverList(await askAgent(context, id, { subtype: 'mcp_status' })),
+  );
 
   link.handle(requests.ChangeMcpServer, async ({ id, name: serverName, change }) => {
     const agent = await wakeAgent(context, id);

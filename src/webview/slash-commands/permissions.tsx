@@ -47,7 +47,12 @@ export function Permissions(): VNode {
   };
   const removeButton = (row: ReportRow): VNode | undefined =>
     row.saved || row.isAddedFolder ? (
-      <Button look="link" aria-label={`Remove ${row.text}`} aria-disabled={isBusy} onClick={() => void change(() => remove(row))}>
+      <Button
+        look="link"
+        aria-label={`Remove ${row.text}`}
+        aria-disabled={isBusy}
+        onClick={() => void change(() => remove(row))}
+      >
         Remove
       </Button>
     ) : undefined;
@@ -61,7 +66,12 @@ export function Permissions(): VNode {
       <Progress {...loaded} />
       {loaded.value && <Sections report={loaded.value} actionOf={removeButton} />}
       <form class="choices" aria-label="Add a rule" onSubmit={onSubmit}>
-        <Choice label="What the rule does" options={RULE_BEHAVIORS} value={added.behavior} onChange={(behavior) => setAdded({ ...added, behavior })} />
+        <Choice
+          label="What the rule does"
+          options={RULE_BEHAVIORS}
+          value={added.behavior}
+          onChange={(behavior) => setAdded({ ...added, behavior })}
+        />
         <input
           ref={input}
           aria-label="New rule"
@@ -69,13 +79,20 @@ export function Permissions(): VNode {
           value={added.rule}
           onInput={({ currentTarget }) => setAdded({ ...added, rule: currentTarget.value })}
         />
-        <Choice label="Where it is saved" options={RULE_FILES} value={added.source} onChange={(source) => setAdded({ ...added, source })} />
+        <Choice
+          label="Where it is saved"
+          options={RULE_FILES}
+          value={added.source}
+          onChange={(source) => setAdded({ ...added, source })}
+        />
         <Button type="submit" aria-disabled={isBusy}>
           Add Rule
         </Button>
       </form>
       {outcome.error && <Problem text={outcome.error} />}
-      {outcome.warnings?.map((text) => <Problem icon="warning" text={text} />)}
+      {outcome.warnings?.map((text) => (
+        <Problem icon="warning" text={text} />
+      ))}
     </Card>
   );
 }
@@ -87,7 +104,11 @@ function Choice<Key extends string>(props: {
   onChange: (value: Key) => void;
 }): VNode {
   return (
-    <select aria-label={props.label} value={props.value} onChange={({ currentTarget }) => props.onChange(currentTarget.value as Key)}>
+    <select
+      aria-label={props.label}
+      value={props.value}
+      onChange={({ currentTarget }) => props.onChange(currentTarget.value as Key)}
+    >
       {Object.entries<string>(props.options).map(([value, text]) => (
         <option value={value}>{text}</option>
       ))}

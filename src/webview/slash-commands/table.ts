@@ -35,7 +35,12 @@ const IN_PANEL: Record<string, Behaviour> = {
   },
   copy: { description: 'Copy the last reply, or the Nth from last', argumentHint: '[N]', run: actions.copyReply },
   diff: { description: 'Review what this session has changed', run: belay('showChanges') },
-  effort: { description: 'Choose how hard Claude thinks', argumentHint: '[level]', run: actions.pickEffort, onlyAlone: true },
+  effort: {
+    description: 'Choose how hard Claude thinks',
+    argumentHint: '[level]',
+    run: actions.pickEffort,
+    onlyAlone: true,
+  },
   'exit quit': { description: 'Stop this session', run: actions.stop },
   export: { description: 'Export the conversation to Markdown', run: belay('export') },
   fork: { description: 'Copy the conversation into a session that runs beside this one', run: belay('fork') },
