@@ -9,6 +9,7 @@ import { GetCatalog, SetPermissionMode } from '../../src/protocol/direct';
 import { CopyText } from '../../src/protocol/panel';
 import { CreateSession } from '../../src/protocol/sessions';
 import * as requests from '../../src/protocol/slash-commands';
+import { FindMergedMessages, ReadCommandOutput } from '../../src/protocol/turns';
 import { test as base } from '../support/panel/fixtures';
 import { addMcpServers, answer, command } from '../support/panel/slash-commands';
 import {
@@ -27,7 +28,11 @@ import {
 } from '../support/panel/steps';
 import { view } from '../support/screen';
 
-const PASSED_ON = Object.values(requests).filter(({ method }) => method?.startsWith('commands/'));
+const PASSED_ON = [
+  ...Object.values(requests).filter(({ method }) => method?.startsWith('commands/')),
+  FindMergedMessages,
+  ReadCommandOutput,
+];
 
 /** The stand-in window, with the routes of slash commands. `moves` has what was to be typed in a terminal. */
 const test = base.extend({
@@ -124,11 +129,15 @@ test('a terminal is offered, the user’s own command wins, and no text is lost'
   await expect.poll(() => moves).toEqual(['/app is the wrong folder', '/setup-vertex now']);
 
   await command(panel, '/rewind');
-  const past = answer(panel, 'Go back').getByRole('listitem');
-  await expect.poll(() => past.last().innerText()).toContain('/diff');
+  await answer(panel, 'Go back').waitFor();
   await keyboard.press('Escape');
   await keyboard.press('ArrowUp');
   expect(await draft(panel)).toBe('/rewind ');
+  await keyboard.press('Enter');
+  await button(answer(panel, 'Go back').getByRole('listitem', { name: '/usr/bin' }), 'Edit').click();
+  const edited = panel.page.getByLabel('Edited text');
+  await expect.poll(() => hasFocus(edited)).toBe(true);
+  expect(await edited.inputValue()).toBe('/usr/bin is odd');
 });
 
 test('/mcp lists the servers, reconnects one, turns one off and on, and offers sign-in', async ({
@@ -187,12 +196,16 @@ test('/btw answers during a turn and stays out of the conversation; /plan and /t
   hold.release();
   await finished(panel, 'Working on it now');
 
-  box.model.script('serve', bash('sleep 600', { description: 'Dev server', run_in_background: true }));
+  box.model.script(
+    'serve',
+    bash('echo port $((40+2)); sleep 600', { description: 'Dev server', run_in_background: true }),
+  );
   await panel.send('serve');
   await panel.conversation().getByText('Done.').waitFor();
   expect(lastRequest(box)).not.toContain('why so slow');
   expect(await said(panel)).toEqual(['slow', 'serve']);
   await command(panel, '/tasks');
+  await answer(panel, 'Background tasks').getByText('port 42').waitFor();
   await button(answer(panel, 'Background tasks'), 'Stop Dev server').click();
   await answer(panel, 'Nothing is running').waitFor();
 

@@ -6,13 +6,16 @@ import { facts, useMask } from '../state/session';
 import { useEvent, useSelected, useStore } from '../state/store';
 import { FileLink } from '../ui/controls';
 import { Card } from './card';
-import { Help, PastMessages, SideQuestions, Tasks } from './lists';
+import { Help } from './help';
 import { McpServers } from './mcp';
+import { PastMessages } from './past-messages';
 import { Permissions } from './permissions';
 import { offerTerminalIfRefused } from './refusals';
 import { ReportCard } from './report';
 import { parseCommand } from './run';
+import { SideAnswers } from './side-answers';
 import { answer, type Answer } from './state';
+import { Tasks } from './tasks';
 import { TerminalButton } from './terminal-button';
 
 /** What the last slash command has to show, above the message box. */
@@ -55,6 +58,6 @@ function Content({ shown }: { shown: Answer }): VNode {
     case 'rewind':
       return <PastMessages />;
     case 'sideQuestions':
-      return <SideQuestions />;
+      return <SideAnswers />;
   }
 }
