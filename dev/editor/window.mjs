@@ -305,7 +305,8 @@ export class Window {
   chooseFromTabMenu(entry) {
     return this.#choose(entry, async (timeout) => {
       await this.#closeMenu();
-      await this.page.locator('.editor-actions').getByRole('button', { name: 'More Actions' }).click({ timeout });
+      const actions = this.page.locator('.editor-group-container.active .editor-actions');
+      await actions.getByRole('button', { name: 'More Actions' }).click({ timeout });
     });
   }
 

@@ -22,10 +22,14 @@ import { registerCollisionNotices } from './notifications/collisions';
 import { registerNotifications } from './notifications/notifications';
 import { registerOverview } from './overview/overview';
 import { showEditedFiles } from './panel/changes';
+import { registerChips } from './panel/chips';
 import { registerPanelCommands } from './panel/commands';
+import { CurrentFile } from './panel/current-file';
 import { Documents } from './panel/documents';
+import { registerNavigation } from './panel/navigation';
 import { Panels } from './panel/panels';
 import { createRoutes } from './panel/routes';
+import { SideBar } from './panel/side-bar';
 import { UnsentStore } from './panel/unsent';
 import { registerProposalCommands } from './proposals/commands';
 import { Proposals } from './proposals/proposals';
@@ -62,7 +66,15 @@ export function activate(extension: vscode.ExtensionContext): void {
   const documents = new Documents();
   const proposals = new Proposals(client, mirror, workspaceState);
   const unsent = new UnsentStore(workspaceState);
-  const panels = new Panels(mirror, createRoutes(client, mirror, documents, proposals, unsent), unsent, extensionUri);
+  const sideBar = new SideBar(mirror, workspaceState);
+  const panels = new Panels(
+    mirror,
+    createRoutes(client, mirror, documents, proposals, unsent),
+    unsent,
+    sideBar,
+    extensionUri,
+  );
+  const currentFile = new CurrentFile();
   const terminals = new Terminals(client, mirror, workspaceState);
   const qrCodes = new QrCodes(mirror, extensionUri);
   const log = new SessionLog(client);
@@ -83,7 +95,9 @@ export function activate(extension: vscode.ExtensionContext): void {
 
   extension.subscriptions.push(
     ...[client, qrCodes, log],
-    ...[documents, proposals, panels, terminals].flatMap((part): Disposable[] => part.subscriptions),
+    ...[documents, proposals, sideBar, panels, currentFile, terminals].flatMap(
+      (part): Disposable[] => part.subscriptions,
+    ),
     // This comes before the auto-start, whose request the supervisor would refuse until it has heard of the trust.
     vscode.workspace.onDidGrantWorkspaceTrust(() => client.reintroduce().catch(showError)),
     panels.onDidClose((id) => void client.call(EndIfUnused, { id }).catch(() => undefined)),
@@ -95,10 +109,12 @@ export function activate(extension: vscode.ExtensionContext): void {
     registerCollisionNotices(mirror, globalState),
     registerStatusBar(mirror),
     registerOverview(client, mirror, extensionUri),
-    ...registerPanelCommands(client, mirror, panels),
+    ...registerPanelCommands(client, mirror, panels, currentFile),
+    ...registerNavigation(mirror, panels, views, currentFile),
+    ...registerChips(mirror, panels, currentFile),
     ...registerReview(client, mirror, workspaceState, {
       views,
-      panelInSight: () => (panels.lastUsed?.view.visible ? panels.lastUsed.id : undefined),
+      panelInSight: (argument) => panels.inSight(argument)?.id,
       showEditedFiles: (session) => showEditedFiles(client, panels, documents, session),
     }),
     ...registerProposalCommands(proposals),

@@ -1,6 +1,7 @@
 // Requests that only a Direct Session takes.
 import * as z from 'zod/mini';
 import { Image, type QueuedMessage } from './conversation';
+import { EditorContext } from './editor-context';
 import { LAUNCH_DEADLINE_MS } from './limits';
 import { request } from './request';
 import { PERMISSION_MODES } from './session';
@@ -11,7 +12,7 @@ const MessageRef = z.extend(SessionRef, { messageId: z.uuid() });
 /** Returns once the message is durable. Repeating it with the same `messageId` is harmless. */
 export const SendMessage = request(
   'direct/send',
-  z.extend(MessageRef, { text: z.string(), images: z.optional(z.array(Image)) }),
+  z.extend(MessageRef, { text: z.string(), images: z.optional(z.array(Image)), context: z.optional(EditorContext) }),
   LAUNCH_DEADLINE_MS,
 ).returns();
 

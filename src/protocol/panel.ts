@@ -2,12 +2,19 @@
 // the window passes on. In both cases the window fills in `id`, so a page can only ever act on its own session.
 import * as z from 'zod/mini';
 import { Image } from './conversation';
+import { EditorContext } from './editor-context';
 import type { ErrorCode } from './errors';
 import { request } from './request';
 import type { SessionView } from './session';
 import { SessionRef } from './sessions';
 
-export const PageCall = z.object({ call: z.string(), method: z.string(), params: z.record(z.string(), z.unknown()) });
+export const PageCall = z.object({
+  call: z.string(),
+  method: z.string(),
+  params: z.record(z.string(), z.unknown()),
+  /** Which page it is from, in the side bar, where one page follows another. */
+  key: z.optional(z.string()),
+});
 export type PageCall = z.infer<typeof PageCall>;
 
 export type PageEvent =
@@ -16,7 +23,9 @@ export type PageEvent =
   | { type: 'failure'; call: string; message: string; code: ErrorCode }
   /** Adds to what the user is writing. */
   | { type: 'add'; unsent: Unsent }
+  | { type: 'chip'; chip?: Chip }
   | { type: 'find' }
+  | { type: 'focusMessageBox' }
   | { type: 'focusPrompt' }
   | { type: 'proposalChanged'; promptId: string };
 
@@ -31,13 +40,21 @@ export interface Facts {
   maskSecrets: boolean;
 }
 
+/** What of the editor is offered to go with the next message. Its `key` changes with the selection. */
+export interface Chip {
+  key: string;
+  context: EditorContext;
+}
+
 const Draft = z.object({ text: z.string(), images: z.array(Image) });
 export type Draft = z.infer<typeof Draft>;
 
 /** A message that the supervisor has not acknowledged. One with an `error` waits for the user. */
 const Outgoing = z.extend(Draft, {
   id: z.string(),
-  error: z.optional(z.string()) /** Set when it is the user's own command, and no message. */,
+  context: z.optional(EditorContext),
+  error: z.optional(z.string()),
+  /** Set when it is the user's own command, and no message. */
   command: z.optional(z.string()),
 });
 export type Outgoing = z.infer<typeof Outgoing>;
@@ -47,12 +64,16 @@ const Unsent = z.object({
   outbox: z.array(Outgoing),
   /** What is filled in on each open prompt, by the prompt's id. */
   forms: z.optional(z.record(z.string(), z.unknown())),
+  /** The key of the chip that the user has removed. */
+  removedChip: z.optional(z.string()),
 });
 export type Unsent = z.infer<typeof Unsent>;
 
 /** What VS Code keeps for a page across reloads. */
 export interface PageState {
   sessionId: string;
+  /** Which page saved it, as in `PageCall`. */
+  key?: string;
   /** Only until the window has stored it, which a window whose extensions have restarted never does. */
   unsent?: Unsent;
 }
@@ -64,6 +85,12 @@ export const PageReady = request('panel/ready', SessionRef).returns<Unsent | und
 export const KeepUnsent = request('panel/keepUnsent', z.extend(SessionRef, { unsent: Unsent })).returns();
 
 export const Ping = request('panel/ping', SessionRef).returns();
+
+const Focus = z.enum(['messageBox', 'page', 'outside']);
+export type Focus = z.infer<typeof Focus>;
+
+/** Says where the keyboard has gone. */
+export const NoteFocus = request('panel/focus', z.extend(SessionRef, { focus: Focus })).returns();
 
 const ACTIONS = [
   'resume',

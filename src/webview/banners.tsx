@@ -15,7 +15,7 @@ import { Button, Icon, IconButton, Remedy } from './ui/controls';
 /** The conversation has all of it. */
 const ERROR_LENGTH = 200;
 const DISCONNECTED =
-  'This tab has lost its connection to Belay, and no longer shows what Claude does. ' +
+  'This panel has lost its connection to Belay, and no longer shows what Claude does. ' +
   'If that lasts, run “Developer: Reload Window”. Claude keeps running, and what you have written is kept.';
 const WHEREABOUTS: Record<Kind, string | undefined> = {
   direct: undefined,

@@ -10,8 +10,19 @@ declare function acquireVsCodeApi(): {
   setState(state: PageState): void;
 };
 
-export const vscode = acquireVsCodeApi();
+const vscode = acquireVsCodeApi();
+const { key } = document.documentElement.dataset;
 export const hostEvents = new Emitter<PageEvent>();
+
+/** What this page saved before it was reloaded. In the side bar, VS Code also hands over what another page saved. */
+export function savedState(): PageState | undefined {
+  const state = vscode.getState();
+  return state?.key === key ? state : undefined;
+}
+
+export function saveState(state: PageState): void {
+  vscode.setState({ ...state, key });
+}
 
 const pending = new Map<string, { resolve(result: unknown): void; reject(error: Error): void }>();
 
@@ -21,7 +32,7 @@ export function call<Params extends { id: string }, Result>(
 ): Promise<Result> {
   // Random, so that a late answer to a call from before the page reloaded matches nothing.
   const id = crypto.randomUUID();
-  vscode.postMessage({ call: id, method, params });
+  vscode.postMessage({ call: id, method, params, key });
   return new Promise((resolve, reject) => pending.set(id, { resolve, reject }));
 }
 

@@ -6,10 +6,11 @@ import { setTimeout } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { startAfresh } from '../support/editor/afresh';
 import { test } from '../support/editor/fixtures';
+import { keyOf } from '../support/editor/keys';
 import { bash, pauseAt, say, tool } from '../../dev/scripted-model.mjs';
 
 const INBOX = 'Needs you';
-const NEXT_PROMPT = 'ControlOrMeta+Alt+y';
+const NEXT_PROMPT = keyOf('nextPrompt');
 
 const labels = async (window) => (await window.treeRows(INBOX)).map(({ label }) => label);
 const press = (window, label, button) => window.pressOnRow(window.treeRow(label, INBOX), button);

@@ -11,7 +11,7 @@ const NOT_SEARCHED = '**/{node_modules,.git}/**';
 
 /** Where to open an editor so that it does not cover the panel. */
 export function columnBeside(panel: Panel | undefined): vscode.ViewColumn {
-  if (!panel?.view.visible) return vscode.ViewColumn.Active;
+  if (!panel?.view.visible || panel.view.isSideBar) return vscode.ViewColumn.Active;
   const other = vscode.window.tabGroups.all.find((group) => group.viewColumn !== panel.view.viewColumn);
   return other?.viewColumn ?? vscode.ViewColumn.Beside;
 }

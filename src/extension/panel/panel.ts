@@ -1,12 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { SessionMirror } from '../../client/mirror';
-import { nextEvent } from '../../common/emitter';
+import { Emitter, nextEvent, type Disposable } from '../../common/emitter';
 import { needsOf } from '../../common/needs';
 import { oneLine } from '../../common/text';
 import { BelayError, codeOf, messageOf } from '../../protocol/errors';
-import { PageCall, type Facts, type PageEvent } from '../../protocol/panel';
+import { PageCall, type Chip, type Facts, type Focus, type PageEvent } from '../../protocol/panel';
 import type { SessionView } from '../../protocol/session';
 import { readSetting } from '../settings/settings';
+import type { Place } from './place';
 
 /** About what a tab shows before it crowds out its neighbours. */
 const TITLE_LENGTH = 32;
@@ -15,31 +17,59 @@ export type Route = (params: unknown, panel: Panel) => unknown;
 /** What serves each request of the page, by method. */
 export type Routes = ReadonlyMap<string, Route>;
 
-/** One session's tab, and the link to the page inside it. */
+/** One session's panel, in a tab or the side bar, and the link to the page inside it. */
 export class Panel {
+  private page: { webview: vscode.Webview; listener: Disposable } | undefined;
   /** Events for a page that has not loaded yet. */
   private waiting: PageEvent[] | undefined = [];
   private shown: Facts | undefined;
+  private chip: Chip | undefined;
   private disposed = false;
+
+  /** Where the keyboard is, as the page last said. */
+  focus: Focus = 'outside';
+  private readonly focusChanged = new Emitter();
+  readonly onDidChangeFocus = this.focusChanged.on;
 
   constructor(
     readonly id: string,
-    readonly view: vscode.WebviewPanel,
+    readonly view: Place,
     private readonly mirror: SessionMirror,
     private readonly routes: Routes,
-    extensionUri: vscode.Uri,
+    private readonly extensionUri: vscode.Uri,
   ) {
-    const assets = vscode.Uri.joinPath(extensionUri, 'dist', 'webview');
-    view.iconPath = vscode.Uri.joinPath(extensionUri, 'media', 'icon.png');
-    view.webview.options = { enableScripts: true, enableForms: true, localResourceRoots: [assets] };
-    view.webview.html = pageOf(view.webview, assets);
-    view.webview.onDidReceiveMessage((message) => this.serve(PageCall.parse(message)));
-    view.onDidDispose(() => (this.disposed = true));
+    view.onDidDispose(() => {
+      this.disposed = true;
+      this.unload();
+    });
+  }
+
+  /** Puts the page into the webview. One that has shown other pages needs a `key`, by which this one is known. */
+  load(webview: vscode.Webview, key?: string): void {
+    this.unload();
+    const listener = webview.onDidReceiveMessage((message) => {
+      const call = PageCall.parse(message);
+      if (call.key === key) void this.serve(call);
+    });
+    this.page = { webview, listener };
+    const assets = vscode.Uri.joinPath(this.extensionUri, 'dist', 'webview');
+    webview.options = { enableScripts: true, enableForms: true, localResourceRoots: [assets] };
+    webview.html = pageOf(webview, assets, key);
+    this.mirror.start();
+  }
+
+  /** The webview is gone. Events wait for the next one. */
+  unload(): void {
+    this.page?.listener.dispose();
+    this.page = undefined;
+    this.waiting ??= [];
+    this.noteFocus('outside');
   }
 
   post(event: PageEvent): void {
+    if (this.disposed) return;
     if (this.waiting) this.waiting.push(event);
-    else if (!this.disposed) void this.view.webview.postMessage(event);
+    else void this.page?.webview.postMessage(event);
   }
 
   /** Also called when the page loads anew, as it does when its tab moves to another window. */
@@ -47,7 +77,20 @@ export class Panel {
     const waiting = this.waiting ?? [];
     this.waiting = this.shown = undefined;
     this.showFacts();
+    if (this.chip) this.post({ type: 'chip', chip: this.chip });
     for (const event of waiting) this.post(event);
+  }
+
+  noteFocus(focus: Focus): void {
+    if (focus === this.focus) return;
+    this.focus = focus;
+    this.focusChanged.fire();
+  }
+
+  showChip(chip: Chip | undefined): void {
+    if (isDeepStrictEqual(chip, this.chip)) return;
+    this.chip = chip;
+    if (!this.waiting) this.post({ type: 'chip', chip });
   }
 
   showFacts(): void {
@@ -85,12 +128,12 @@ export class Panel {
   }
 }
 
-function titleOf(session: SessionView): string {
+export function titleOf(session: SessionView): string {
   return (needsOf([session]).length > 0 ? '● ' : '') + oneLine(session.name, TITLE_LENGTH);
 }
 
 /** The page can load its own script, styles and font, show images that it already holds, and reach nothing else. */
-function pageOf(webview: vscode.Webview, assets: vscode.Uri): string {
+function pageOf(webview: vscode.Webview, assets: vscode.Uri, key: string | undefined): string {
   const asset = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
   const nonce = crypto.randomUUID();
   const policy = [
@@ -103,7 +146,7 @@ function pageOf(webview: vscode.Webview, assets: vscode.Uri): string {
     "base-uri 'none'",
   ];
   return `<!doctype html>
-<html lang="en">
+<html lang="en"${key ? ` class="side-bar" data-key="${key}"` : ''}>
   <head>
     <meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">

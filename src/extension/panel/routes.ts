@@ -13,7 +13,7 @@ import { slashCommandRoutes } from '../slash-commands/routes';
 import { openSetting } from '../workbench/messages';
 import type { Documents } from './documents';
 import { columnBeside, openFile } from './editors';
-import type { Routes } from './panel';
+import type { Panel, Routes } from './panel';
 import { pickEffort, pickMode, pickModel } from './pickers';
 import { passOn, route } from './route';
 import { turnRoutes } from './turn-routes';
@@ -41,6 +41,7 @@ export function createRoutes(
       return unsent.get(id);
     }),
     route(page.Ping, () => null),
+    route(page.NoteFocus, ({ focus }, panel) => panel.noteFocus(focus)),
     route(page.KeepUnsent, (params) => unsent.keep(params.id, params.unsent)),
     route(WatchConversation, async (params, panel) => {
       await panel.whenVisible();
@@ -59,14 +60,14 @@ export function createRoutes(
     route(page.CopyText, ({ text }) => vscode.env.clipboard.writeText(text)),
     route(page.PickModel, ({ id, current }) => pickModel(client, id, current)),
     route(PickEffort, ({ id, model }) => pickEffort(client, mirror.get(id), model)),
-    route(page.RunAction, async ({ id, action }) => {
+    route(page.RunAction, async ({ action }, panel) => {
       // The result is dropped, since what a command returns may not be serialisable.
-      await runAction(client, mirror, id, action);
+      await runAction(client, mirror, panel, action);
     }),
   ]);
 }
 
-function runAction(client: Client, mirror: SessionMirror, id: string, action: page.Action): unknown {
+function runAction(client: Client, mirror: SessionMirror, { id, view }: Panel, action: page.Action): unknown {
   const { executeCommand } = vscode.commands;
   switch (action) {
     case 'resume':
@@ -78,8 +79,9 @@ function runAction(client: Client, mirror: SessionMirror, id: string, action: pa
     case 'continueHere':
     case 'showQrCode':
     case 'signIn':
-    case 'history':
       return executeCommand(`belay.${action}`, id);
+    case 'history':
+      return executeCommand(view.isSideBar ? 'belay.sideBar.history' : 'belay.history', id);
     case 'locateClaude':
       return openSetting('belay.claudePath');
     case 'trust':

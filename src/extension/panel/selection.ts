@@ -1,4 +1,4 @@
-// Puts code from an editor, or a problem in it, into a session's draft.
+// From an editor to a session's message box: with code, with a problem in it, or with the keyboard alone.
 import { isAbsolute, relative } from 'node:path';
 import * as vscode from 'vscode';
 import type { SessionMirror } from '../../client/mirror';
@@ -6,6 +6,7 @@ import type { SessionView } from '../../protocol/session';
 import { realPath } from '../../system/paths';
 import { workspaceFolders } from '../workbench/workspace';
 import { fenced } from './contain';
+import { linesOf } from './editor-context';
 import type { Panels } from './panels';
 
 export interface Excerpt {
@@ -19,12 +20,25 @@ export function selectedExcerpts({ document, selections }: vscode.TextEditor): E
   return selections.map((range) => ({ document, range: range.isEmpty ? wholeLines(document, range) : range }));
 }
 
-export async function addExcerpts(mirror: SessionMirror, panels: Panels, excerpts: Excerpt[]): Promise<void> {
+/** `removedChip` names the chip that would send the same code a second time. */
+export async function addExcerpts(
+  mirror: SessionMirror,
+  panels: Panels,
+  excerpts: Excerpt[],
+  removedChip?: string,
+): Promise<void> {
   const session = await recipient(mirror, panels);
   if (!session) return;
   const text = `${excerpts.map((excerpt) => quote(excerpt, session.cwd)).join('\n\n')}\n`;
   panels.open(session.id);
-  panels.get(session.id)?.post({ type: 'add', unsent: { draft: { text, images: [] }, outbox: [] } });
+  panels.get(session.id)?.post({ type: 'add', unsent: { draft: { text, images: [] }, outbox: [], removedChip } });
+}
+
+export async function focusMessageBox(mirror: SessionMirror, panels: Panels): Promise<void> {
+  const session = await recipient(mirror, panels);
+  if (!session) return;
+  panels.open(session.id);
+  panels.get(session.id)?.post({ type: 'focusMessageBox' });
 }
 
 /** The session of the panel used last, else this workspace's newest Direct Session, else one that the user starts. */
@@ -62,9 +76,7 @@ export function offerProblems(command: string): vscode.Disposable {
 function quote({ document, range, problem }: Excerpt, cwd: string): string {
   const inside = relative(cwd, realPath(document.fileName));
   const path = document.isUntitled || inside.startsWith('..') || isAbsolute(inside) ? document.fileName : inside;
-  const first = range.start.line + 1;
-  // A selection of whole lines ends at the start of the next one.
-  const last = range.end.character === 0 ? range.end.line : range.end.line + 1;
+  const [first, last] = linesOf(range);
   const place = `${path}:${first}${last > first ? `-${last}` : ''}`;
   const code = fenced(document.getText(range).replaceAll('\r\n', '\n'), document.languageId);
   if (!problem) return `${place}\n${code}`;

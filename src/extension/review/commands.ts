@@ -24,8 +24,8 @@ import { registerVersions, versionAt } from './versions';
 
 export interface ReviewHost {
   views: Views;
-  /** The session whose panel was used last, if that is in sight. */
-  panelInSight(): string | undefined;
+  /** The session whose panel is in sight, and which a command with this argument is meant for. */
+  panelInSight(argument: unknown): string | undefined;
   /** Lists what Claude Code's editing tools changed, which needs no git. */
   showEditedFiles(session: SessionView): Promise<void>;
 }
@@ -45,7 +45,7 @@ export function registerReview(
     fits: (session: SessionView) => boolean,
   ): Promise<SessionView | undefined> => {
     const uri = target instanceof vscode.Uri ? target : (target as { uri?: unknown } | undefined)?.uri;
-    const id = versionAt(uri)?.id ?? idOf(target) ?? activeReview()?.id ?? host.panelInSight();
+    const id = versionAt(uri)?.id ?? idOf(target) ?? activeReview()?.id ?? host.panelInSight(target);
     const sessions = await mirror.list();
     if (id !== undefined) return sessions.find((session) => session.id === id) ?? mirror.get(id);
     const fitting = sessions.filter(fits);

@@ -10,7 +10,7 @@ import { describeSession, sessionIcon } from '../tree/status';
 import { command, inform, withoutIcons } from '../workbench/messages';
 import { APPLIES, type SessionCommand } from './applies';
 
-/** A command gets an id from a panel, a node from the tree, and nothing from the palette or a tab's title bar. */
+/** A command gets an id from a panel, a node from the tree, a URI from a tab's title bar, and nothing from the palette. */
 export type Target = string | { session?: SessionView; folder?: string } | undefined;
 
 export function idOf(target: Target): string | undefined {

@@ -16,6 +16,8 @@ const SCHEMAS = {
   waitOutFailures: shape.waitOutFailures,
   keepAwake: shape.keepAwake,
   'editor.tools': shape.editorTools,
+  'editor.shareSelection': on,
+  openIn: z._default(z.enum(['tab', 'sideBar']), 'tab'),
   maskSecrets: shape.maskSecrets,
   nodePath: z._default(z.string(), ''),
   'land.check': shape.landCheck,

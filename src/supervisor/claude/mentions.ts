@@ -1,5 +1,6 @@
 // Attaches the files that a message mentions with `@`, where `claude` would not. It attaches none to a message that it
 // reads in the middle of a turn, and it cuts a name short at a `#` and after its last ASCII letter or digit.
+import { isContextBlock } from '../../common/editor-context';
 import { MIB } from '../../protocol/limits';
 import type { ControlRequest, ControlResponses } from './control';
 
@@ -41,8 +42,9 @@ export async function attachmentsFor(text: string, mayBeQueued: boolean, read: R
   return [...new Set(attached.flat())];
 }
 
+/** Whether Belay put this block beside the user's words: a mentioned file, or what they had in the editor. */
 export function isAttachment(text: string): boolean {
-  return text.startsWith(OPENING) && text.endsWith(CLOSING);
+  return (text.startsWith(OPENING) && text.endsWith(CLOSING)) || isContextBlock(text);
 }
 
 /** The readings of each mention, the longest name first. */

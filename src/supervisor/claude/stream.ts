@@ -49,14 +49,14 @@ export function parseMessage(line: string): StreamMessage | undefined {
   return (excess && message.type !== 'result' ? { ...message, type: 'skipped', excess } : message) as StreamMessage;
 }
 
-/** The text comes last, since `claude` looks for commands and mentions only in the last block. */
+/** `claude` looks for commands and mentions only in the last block, so that is the text, and never an attachment. */
 export function contentOf(text: string, images: Image[] = [], attachments: string[] = []): Content {
   const blocks = [
+    ...attachments.map((attachment) => ({ type: 'text' as const, text: attachment })),
     ...images.map(({ mediaType, data }) => ({
       type: 'image' as const,
       source: { type: 'base64' as const, media_type: mediaType, data },
     })),
-    ...attachments.map((attachment) => ({ type: 'text' as const, text: attachment })),
   ];
   if (blocks.length === 0) return text;
   return text.trim() ? [...blocks, { type: 'text', text }] : blocks;

@@ -1,3 +1,4 @@
+import { contextBlock, takesContext } from '../../common/editor-context';
 import { isInTurn } from '../../common/kinds';
 import { checkMessageSize } from '../../common/messages';
 import type { Image, QueuedMessage } from '../../protocol/conversation';
@@ -17,7 +18,7 @@ export function serveDirect(context: HandlerContext): void {
   const { peer, registry } = context;
   const { link } = peer;
 
-  link.handle(requests.SendMessage, async ({ id, messageId, text, images }) => {
+  link.handle(requests.SendMessage, async ({ id, messageId, text, images, context: inEditor }) => {
     checkMessage(text, images);
     const session = registry.find(id);
     const repeated = (): boolean => session.record.messageIds.includes(messageId);
@@ -25,7 +26,8 @@ export function serveDirect(context: HandlerContext): void {
     const agent = await wakeAgent(context, id, true);
     const mayBeQueued = isInTurn(session.activity);
     const mentioned = await attachmentsFor(text, mayBeQueued, (request) => agent.ask(request));
-    const attachments = [...shellAttachments(text, session.record.untold), ...mentioned];
+    const shared = inEditor && takesContext(text) ? [contextBlock(inEditor)] : [];
+    const attachments = [...shellAttachments(text, session.record.untold), ...shared, ...mentioned];
     // The run that had it may have been found dead only now.
     if (!repeated()) await agent.send(messageInput(messageId, contentOf(text, images, attachments)));
   });

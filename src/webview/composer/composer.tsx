@@ -5,10 +5,11 @@ import type { SessionView } from '../../protocol/session';
 import { runSlashCommand } from '../slash-commands/run';
 import { attempt, failure } from '../state/session';
 import { useStore } from '../state/store';
-import { draft, interrupt, sendDraft } from '../state/unsent';
+import { draft, draftWithContext, interrupt, sendDraft } from '../state/unsent';
 import { focusMessageBox, jumpToLatest } from '../state/view';
 import { IconButton, Images } from '../ui/controls';
 import { attach, IMAGE_TYPES } from './attach';
+import { ContextChip } from './chip';
 import { MessageBox } from './message-box';
 import { Settings, Usage } from './settings';
 import { ShellHint } from './shell';
@@ -22,7 +23,7 @@ export function Composer({ session, trusted }: { session?: SessionView; trusted:
   const send = (): void => {
     if (!canSend) return;
     failure.set(null);
-    if (!runSlashCommand(draft.value)) sendDraft();
+    if (!runSlashCommand(draftWithContext())) sendDraft();
     jumpToLatest.fire();
     focusMessageBox.fire();
   };
@@ -42,11 +43,12 @@ export function Composer({ session, trusted }: { session?: SessionView; trusted:
         onRemove={(image) => draft.patch({ images: images.filter((other) => other !== image) })}
       />
       <ShellHint />
+      <ContextChip text={text} />
       <MessageBox placeholder={placeholderOf(session)} onSend={send} onEscape={stop} />
       <div class="toolbar">
         <input type="file" hidden multiple accept={IMAGE_TYPES.join()} ref={picker} onChange={onPicked} />
         <IconButton icon="attach" label="Attach images" onClick={() => picker.current?.click()} />
-        {session && <Settings session={session} />}
+        <div class="pickers">{session && <Settings session={session} />}</div>
         <span class="spacer" />
         {session && <Usage session={session} />}
         {inTurn && <IconButton icon="stop-circle" label="Interrupt" title="Interrupt (Escape)" onClick={stop} />}

@@ -5,7 +5,8 @@ import { messageOf } from '../../protocol/errors';
 import { KeepUnsent, type Draft, type Outgoing, type Unsent } from '../../protocol/panel';
 import { ResumeSession } from '../../protocol/sessions';
 import { RunShellCommand } from '../../protocol/shell';
-import { call, vscode } from '../host';
+import { call, savedState, saveState } from '../host';
+import { chipFor, removedChip } from './chip';
 import { facts } from './session';
 import { shellCommandIn } from './shell';
 import { Store, useSelected } from './store';
@@ -14,8 +15,8 @@ import { Store, useSelected } from './store';
 const SAVE_WITH_IMAGES_MS = 500;
 
 const EMPTY: Draft = { text: '', images: [] };
-/** Left by this tab's previous page if the window had not stored it yet. It is newer than the window's copy. */
-const unstored = vscode.getState()?.unsent;
+/** Left by this panel's previous page if the window had not stored it yet. It is newer than the window's copy. */
+const unstored = savedState()?.unsent;
 
 export const draft = new Store<Draft>(unstored?.draft ?? EMPTY);
 export const outbox = new Store<Outgoing[]>(unstored?.outbox ?? []);
@@ -28,13 +29,22 @@ export function keepUnsent(sessionId: string, stored: Unsent | undefined): void 
     outbox.set([...stored.outbox, ...outbox.value]);
     forms.set({ ...stored.forms, ...forms.value });
   }
+  // Code that was added before the page was ready has removed a later chip.
+  if (!removedChip.value) removedChip.set((unstored ?? stored)?.removedChip);
   let latest: Unsent;
-  const save = (): void => {
-    const unsent = (latest = { draft: draft.value, outbox: outbox.value, forms: openForms() });
-    vscode.setState({ sessionId, unsent });
-    call(KeepUnsent, { unsent }).then(() => unsent === latest && vscode.setState({ sessionId }), console.warn);
-  };
   let timer: number | undefined;
+  const save = (): void => {
+    clearTimeout(timer);
+    timer = undefined;
+    const unsent = (latest = {
+      draft: draft.value,
+      outbox: outbox.value,
+      forms: openForms(),
+      removedChip: removedChip.value,
+    });
+    saveState({ sessionId, unsent });
+    call(KeepUnsent, { unsent }).then(() => unsent === latest && saveState({ sessionId }), console.warn);
+  };
   const saveTyping = (): void => {
     clearTimeout(timer);
     if (draft.value.images.length === 0) save();
@@ -43,6 +53,13 @@ export function keepUnsent(sessionId: string, stored: Unsent | undefined): void 
   outbox.onChange(save);
   draft.onChange(saveTyping);
   forms.onChange(saveTyping);
+  removedChip.onChange(saveTyping);
+  // A click elsewhere or a shortcut may be about to move the panel, which ends this page.
+  window.addEventListener('blur', () => timer && save());
+  window.addEventListener(
+    'keydown',
+    ({ ctrlKey, altKey, metaKey }) => timer && (ctrlKey || altKey || metaKey) && save(),
+  );
   save();
   for (const message of outbox.value) if (!message.error) deliver(message);
 }
@@ -58,8 +75,13 @@ function openForms(): Record<string, unknown> {
   return Object.fromEntries(Object.entries(forms.value).filter(([promptId]) => isOpen(promptId)));
 }
 
+/** The draft, with what its chip shows at this moment. */
+export function draftWithContext(): Draft & Pick<Outgoing, 'context'> {
+  return { ...draft.value, context: chipFor(draft.value.text)?.context };
+}
+
 export function sendDraft(): void {
-  void send({ ...draft.value, command: shellCommandIn(draft.value) });
+  void send({ ...draftWithContext(), command: shellCommandIn(draft.value) });
   draft.set(EMPTY);
 }
 
@@ -106,6 +128,7 @@ export function addUnsent(more: Unsent): void {
   const known = new Set(outbox.value.map(({ id }) => id));
   const others = more.outbox.filter(({ id }) => !known.has(id));
   draft.set(joined([draft.value, more.draft]));
+  if (more.removedChip) removedChip.set(more.removedChip);
   outbox.set([...outbox.value, ...others.map((other) => ({ ...other, error: other.error ?? 'Its tab was closed.' }))]);
 }
 
@@ -117,9 +140,9 @@ function deliver(message: Outgoing, { resume = false } = {}): void {
     .then(async () => {
       const { session } = facts.value;
       if (resume && session && !session.live && !session.wakesOnMessage) await call(ResumeSession, {});
-      const { id: messageId, text, images, command } = message;
+      const { id: messageId, text, images, context, command } = message;
       await (command === undefined
-        ? call(SendMessage, { messageId, text, images })
+        ? call(SendMessage, { messageId, text, images, context })
         : call(RunShellCommand, { messageId, command }));
       drop(message);
     })

@@ -4,7 +4,7 @@ import { SessionMirror } from '../../../src/client/mirror';
 import { ReadOlder, WatchConversation } from '../../../src/protocol/conversation';
 import * as direct from '../../../src/protocol/direct';
 import { codeOf, messageOf } from '../../../src/protocol/errors';
-import { CopyText, KeepUnsent, OpenText, PageReady, Ping } from '../../../src/protocol/panel';
+import { CopyText, KeepUnsent, NoteFocus, OpenText, PageReady, Ping } from '../../../src/protocol/panel';
 import { AnswerPrompt, CreateSession, ResumeSession } from '../../../src/protocol/sessions';
 import { RunShellCommand } from '../../../src/protocol/shell';
 import { GIVE_UP_MS, Window } from '../../../dev/editor/window.mjs';
@@ -22,7 +22,7 @@ const PASSED_ON = [
 ];
 /** These are asked again when the supervisor goes away. */
 const DELIVERED = [AnswerPrompt, WatchConversation, direct.SendMessage, RunShellCommand];
-const NOTED = [CopyText, OpenText];
+const NOTED = [CopyText, NoteFocus, OpenText];
 
 /** It has the panel's locators and steps of an editor's `Window`, and none of the workbench. */
 export class StandInWindow extends Window {

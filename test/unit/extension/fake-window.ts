@@ -4,7 +4,10 @@ import { settled } from '../client/fake-supervisor';
 
 class EventEmitter {
   listeners = [];
-  event = (listener) => (this.listeners.push(listener), { dispose() {} });
+  event = (listener) => {
+    this.listeners.push(listener);
+    return { dispose: () => (this.listeners = this.listeners.filter((other) => other !== listener)) };
+  };
   fire = (value) => this.listeners.forEach((listener) => listener(value));
   dispose() {}
 }
@@ -47,6 +50,22 @@ export async function openWindow({ trusted = true, stored = new Map() } = {}) {
   const workspace = { isTrusted: trusted, textDocuments: seen.documents, getConfiguration: storage };
   const state = { focused: true, active: true };
   const run = async (id, ...args) => commands.get(id)?.(...args);
+  let sideBarProvider;
+  /** A tab or a view, and the page in it. */
+  const createPage = () => {
+    const [posted, received, disposed] = [[], new EventEmitter(), new EventEmitter()];
+    const webview = { asWebviewUri: String, onDidReceiveMessage: received.event, postMessage: record(posted) };
+    const key = () => /data-key="(.*?)"/.exec(webview.html)?.[1];
+    /** Asks as the page does, or as the one with the key `from`, and gives the window's answer. */
+    const ask = async ({ method }, params = {}, from = key()) => {
+      received.fire({ call: method, method, params, key: from });
+      await settled();
+      return posted.findLast(({ call }) => call === method);
+    };
+    const view = widget({ visible: true, webview, onDidDispose: disposed.event });
+    view.dispose.mockImplementation(disposed.fire);
+    return { ask, key, posted, view };
+  };
   vi.doMock('vscode', () => ({
     EventEmitter,
     Disposable,
@@ -74,6 +93,7 @@ export async function openWindow({ trusted = true, stored = new Map() } = {}) {
     window: api({
       state,
       terminals: [],
+      visibleTextEditors: [],
       tabGroups: api({ all: [], activeTabGroup: {} }),
       withProgress: (_, work) => work(),
       showErrorMessage: record(seen.errors),
@@ -100,18 +120,11 @@ export async function openWindow({ trusted = true, stored = new Map() } = {}) {
         return terminal;
       },
       createWebviewPanel() {
-        const [posted, received] = [[], new EventEmitter()];
-        /** Asks as the page does, and gives the window's answer. */
-        const ask = async ({ method }, params = {}) => {
-          received.fire({ call: method, method, params });
-          await settled();
-          return posted.findLast(({ call }) => call === method);
-        };
-        const webview = { asWebviewUri: String, onDidReceiveMessage: received.event, postMessage: record(posted) };
-        const view = { visible: true, webview };
-        seen.pages.push({ ask, posted, view });
-        return widget(view);
+        const page = createPage();
+        seen.pages.push(page);
+        return page.view;
       },
+      registerWebviewViewProvider: (_, provider) => ((sideBarProvider = provider), new Disposable()),
     }),
   }));
 
@@ -131,6 +144,12 @@ export async function openWindow({ trusted = true, stored = new Map() } = {}) {
   return {
     ...seen,
     run,
+    /** Makes the side bar's view, as VS Code does when it is first shown. */
+    showSideBar() {
+      const page = createPage();
+      sideBarProvider.resolveWebviewView(page.view);
+      return page;
+    },
     rows: (view) => rowsOf(trees.get(view)),
     fire: (name, value) => (event(name).fire(value), settled()),
     /** Whether the user is at the keyboard. */

@@ -3,20 +3,23 @@ import { session } from '../extension/sessions';
 
 /**
  * Loads the state of a new page, with fake timers and a window that answers only when the test says so.
- * `saved` is what VS Code kept of the tab's previous page.
+ * `saved` is what VS Code kept of the tab's previous page. A page in the side bar has a `key`.
  */
-export async function openPage({ saved = undefined, ...fields } = {}) {
+export async function openPage({ saved = undefined, key = undefined, ...fields } = {}) {
   const listeners = [];
+  const fire = (type, event) => listeners.forEach((one) => one.type === type && one.listener(event));
   const calls = [];
   const tab = { saved };
   vi.resetModules();
-  vi.stubGlobal('window', { addEventListener: (_, listener) => listeners.push(listener) });
+  vi.stubGlobal('window', { addEventListener: (type, listener) => listeners.push({ type, listener }) });
+  vi.stubGlobal('document', { documentElement: { dataset: { key } } });
   vi.stubGlobal('acquireVsCodeApi', () => ({
     postMessage: (call) => calls.push(call),
     getState: () => tab.saved,
     setState: (state) => (tab.saved = state),
   }));
   const state = {
+    ...(await import('../../../src/webview/state/chip')),
     ...(await import('../../../src/webview/state/connection')),
     ...(await import('../../../src/webview/state/conversation')),
     ...(await import('../../../src/webview/state/session')),
@@ -33,13 +36,14 @@ export async function openPage({ saved = undefined, ...fields } = {}) {
     const index = calls.findIndex((call) => call.method === method);
     if (index === -1) throw new Error(`The page is not waiting for ${method}.`);
     const [{ call, params }] = calls.splice(index, 1);
-    for (const listener of listeners) listener({ data: { ...event, call } });
+    fire('message', { data: { ...event, call } });
     await pass();
     return params;
   };
   return {
     ...state,
     tab,
+    fire,
     pass,
     /** The parameters of each call of that request that has no answer yet. */
     waiting: ({ method }) => calls.filter((call) => call.method === method).map(({ params }) => params),

@@ -11,6 +11,48 @@ const written = (text, more = {}) => ({ text, images: [], ...more });
 const unsent = (text, outbox = []) => ({ draft: written(text), outbox });
 const outboxOf = (page) => page.outbox.value.map(({ text, error }) => (error ? `${text}: ${error}` : text));
 
+describe('the chip', () => {
+  const chip = (key) => ({ key, context: { path: `/work/${key}` } });
+  const sendText = (page, text) => (page.draft.patch({ text }), page.sendDraft());
+
+  test('goes as it was at Send, through a retry and a reload, and does not come back with the words', async () => {
+    const first = await openPage();
+    first.keepUnsent('s', undefined);
+    first.offeredChip.set(chip('a'));
+    sendText(first, 'Go');
+    first.offeredChip.set(chip('b'));
+    await first.refuse(SendMessage, 'Disk full');
+    const page = await openPage({ saved: first.tab.saved });
+    page.offeredChip.set(chip('b'));
+    page.retry(page.outbox.value[0]);
+    expect((await page.refuse(SendMessage, 'Disk full')).context).toEqual({ path: '/work/a' });
+    page.takeBack(page.outbox.value[0]);
+    expect(page.draft.value).toEqual(written('Go'));
+  });
+
+  test('stays removed with its draft until the selection changes, and goes with no command', async () => {
+    const page = await openPage();
+    page.keepUnsent('s', { ...unsent('Go'), removedChip: 'a' });
+    const shownAfter = (offered) => (page.offeredChip.set(offered), page.chipFor('Go')?.key);
+    expect([undefined, chip('a'), chip('b'), chip('a')].map(shownAfter)).toEqual([undefined, undefined, 'b', 'a']);
+    expect(['/compact', ' !ls'].map(page.chipFor)).toEqual([undefined, undefined]);
+  });
+});
+
+test('a page in the side bar leaves alone what the page before it saved', async () => {
+  const saved = { sessionId: 's', key: 'one', unsent: unsent('Mine') };
+  expect((await openPage({ saved, key: 'one' })).draft.value.text).toBe('Mine');
+  expect((await openPage({ saved, key: 'two' })).draft.value.text).toBe('');
+});
+
+test('a draft with images is saved at once when the keyboard leaves the page', async () => {
+  const page = await openPage();
+  page.keepUnsent('s', undefined);
+  page.draft.set(written('Look', { images: [image] }));
+  page.fire('blur');
+  expect(page.waiting(KeepUnsent).at(-1).unsent.draft.text).toBe('Look');
+});
+
 describe('the outbox', () => {
   test('sends one message at a time, and holds each until it is acknowledged', async () => {
     const page = await openPage();
