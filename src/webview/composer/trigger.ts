@@ -28,7 +28,7 @@ export function triggerAt(text: string, caret: number): Trigger | undefined {
 export function commandCompletions(commands: ClaudeCommand[], query: string): Completion[] {
   const wanted = query.toLowerCase();
   const rank = (name: string): number => (name.toLowerCase() === wanted ? -1 : name.toLowerCase().indexOf(wanted));
-  return commands
+  return withoutInternal(commands)
     .flatMap((command) => {
       const names = [command.name, ...(command.aliases ?? [])].filter((name) => name.toLowerCase().includes(wanted));
       const [name] = names.sort((a, b) => rank(a) - rank(b));
@@ -40,6 +40,10 @@ export function commandCompletions(commands: ClaudeCommand[], query: string): Co
       detail: [description, argumentHint].filter(Boolean).join(' · '),
       text: `/${name} `,
     }));
+}
+
+export function withoutInternal(commands: ClaudeCommand[]): ClaudeCommand[] {
+  return commands.filter(({ name }) => !name.startsWith('_'));
 }
 
 /** A folder gets no space after it, so that completing goes on inside it. */

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { oneLine } from '../../common/text';
 import { GetCatalog } from '../../protocol/direct';
+import { withoutInternal } from '../composer/trigger';
 import { call } from '../host';
 import { Card, Progress, useLoaded } from './card';
 import { allCommands } from './table';
@@ -18,7 +19,7 @@ export function Help(): VNode {
       </p>
       <Progress {...loaded} />
       <ul>
-        {allCommands(loaded.value?.commands ?? []).map(({ name, aliases = [], description }) => (
+        {allCommands(withoutInternal(loaded.value?.commands ?? [])).map(({ name, aliases = [], description }) => (
           <li key={name}>
             <div class="text">
               <strong>/{[name, ...aliases].join(', /')}</strong>{' '}

@@ -134,12 +134,12 @@ export function panelCommand(name: string, listed: ClaudeCommand[] = []): PanelC
   return rivals.every(({ builtin }) => builtin && command?.overrides) ? command : undefined;
 }
 
-/** Every command that the user can run, each once. Those that begin with `_` are internal. */
+/** Every command of the panel and of `claude`, each once. */
 export function allCommands(listed: ClaudeCommand[]): ClaudeCommand[] {
   const own = TABLE.flatMap((command) => {
     const [name, ...aliases] = namesOf(command).filter((other) => panelCommand(other, listed));
     return name ? { ...command, name, aliases } : [];
   });
-  const others = listed.filter(({ name }) => !name.startsWith('_') && !panelCommand(name, listed));
+  const others = listed.filter(({ name }) => !panelCommand(name, listed));
   return [...own, ...others].sort((a, b) => a.name.localeCompare(b.name));
 }
