@@ -33,7 +33,7 @@ const platformsApart = {
   ignores: [
     'src/system/**',
     'src/ipc/sockets.ts',
-    'src/client/{install,path-command,login-item,cgroup,doctor,read-rules}.ts',
+    'src/client/{install,path-command,login-item,cgroup,doctor}.ts',
     'src/supervisor/{claude/*,ssh-agent.ts}',
   ],
   rules: {

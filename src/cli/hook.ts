@@ -9,23 +9,47 @@ import { nameFromMessage } from '../common/user-words';
 import { connect } from '../ipc/sockets';
 import type { HookReport } from '../protocol/hook';
 import { AwaitReply, Post } from '../protocol/keeper';
-import { MAX_TURN_TEXT_LENGTH } from '../protocol/limits';
+import { MAX_TURN_TEXT_LENGTH, SNAPSHOT_MS } from '../protocol/limits';
 import type { ToolInput } from '../protocol/session';
 import { Home } from '../system/state/home';
+import { withDeadline } from '../system/timing';
+import { beforeEdit, newErrors } from './edit-hooks';
 import { beforeTool } from './snapshot-hook';
 
-/** `hook report ADDRESS`, `hook recap FILE` or `hook snapshot RUN_FOLDER CHECKOUT [BASE]`. Returns what to print. */
+/** After this, a hook that a turn waits for gives up. */
+const GIVE_UP_MS = SNAPSHOT_MS + 2_000;
+
+/**
+ * Returns what to print. The jobs are `report ADDRESS`, `recap FILE`, `snapshot RUN_FOLDER CHECKOUT [BASE]`,
+ * `edit RUN_FOLDER [CHECKOUT [BASE]]`, `errors RUN_FOLDER` and `tools RUN_FOLDER`.
+ */
 export async function runHook([job, ...args]: string[]): Promise<string> {
   const [target = ''] = args;
   try {
+    if (job === 'tools') {
+      await (await import('./tool-server')).serveTools(target);
+      return '';
+    }
     const input = (await json(process.stdin)) as HookInput;
-    if (job === 'recap') return takeRecap(target);
     if (job === 'report') return await report(target, input);
-    if (input.hook_event_name === 'PreToolUse') await beforeTool(args, input);
-    return '';
+    const hookSpecificOutput = await withDeadline(outputOf(job, args, input), GIVE_UP_MS, 'The hook took too long.');
+    return hookSpecificOutput ? JSON.stringify({ hookSpecificOutput }) : '';
   } catch {
     return '';
   }
+}
+
+async function outputOf(job: string | undefined, args: string[], input: HookInput): Promise<object | undefined> {
+  const [target = '', checkout] = args;
+  if (input.hook_event_name === 'PreToolUse') {
+    // A full disk fails the snapshot, and must not take the guard of unsaved changes with it.
+    const snapshot = checkout && beforeTool(args, input).catch(() => undefined);
+    const decision = job === 'edit' ? await beforeEdit(target, input).catch(() => undefined) : undefined;
+    await snapshot;
+    return decision;
+  }
+  const additionalContext = job === 'recap' ? takeRecap(target) : await newErrors(target, input);
+  return additionalContext ? { hookEventName: input.hook_event_name, additionalContext } : undefined;
 }
 
 async function report(address: string, input: HookInput): Promise<string> {
@@ -69,6 +93,5 @@ function reportOf(input: HookInput): HookReport {
 /** Only the first conversation to start gets it: the rename fails for the others. */
 function takeRecap(path: string): string {
   renameSync(path, `${path}.given`);
-  const additionalContext = readFileSync(`${path}.given`, 'utf8');
-  return JSON.stringify({ hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext } });
+  return readFileSync(`${path}.given`, 'utf8');
 }

@@ -22,6 +22,7 @@ import {
   readText,
   replaceFile,
 } from '../system/files';
+import { shellQuote } from '../system/quoting';
 import type { Home } from '../system/state/home';
 import {
   compareBuilds,
@@ -136,10 +137,6 @@ export function launcherScript(platform: NodeJS.Platform, home: string, node: st
     `ELECTRON_RUN_AS_NODE=1 exec "$node" ${shellQuote(cli)} "$@"`,
     '',
   ].join('\n');
-}
-
-export function shellQuote(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 /** For between double quotes in a batch file. */

@@ -4,8 +4,9 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { BelayError } from '../protocol/errors';
 import { ifExists, readText, replaceFile } from '../system/files';
+import { shellQuote } from '../system/quoting';
 import type { Home } from '../system/state/home';
-import { cmdLiteral, shellQuote } from './install';
+import { cmdLiteral } from './install';
 
 const MARK = 'Written by "Install belay Command".';
 

@@ -5,8 +5,9 @@ import { homedir } from 'node:os';
 import { join, parse, relative, sep } from 'node:path';
 import { limitingRules } from '../common/permission-rules';
 import type { SessionView } from '../protocol/session';
-import { listFolder, parseJson, readText } from '../system/files';
+import { parseJson, readText } from '../system/files';
 import { findCheckout } from '../system/git/git';
+import { managedSettingsFiles } from '../system/managed-settings';
 import { isWithin, realPath } from '../system/paths';
 
 export type RuleScope = Pick<SessionView, 'cwd' | 'folder' | 'ruleSources'>;
@@ -16,11 +17,6 @@ interface Source {
   rules: readonly string[];
   root: string;
 }
-
-const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
-  darwin: '/Library/Application Support/ClaudeCode',
-  win32: 'C:\\Program Files\\ClaudeCode',
-};
 
 /** It errs towards true: a rule counts in the worktree and in the project alike, and whatever the case of a name. */
 export function isReadLimited(path: string, session: RuleScope): boolean {
@@ -35,10 +31,8 @@ export function isReadLimited(path: string, session: RuleScope): boolean {
 
 function sourcesOf({ ruleSources }: RuleScope, places: string[]): Source[] {
   const configDir = ruleSources?.configDir ?? join(homedir(), '.claude');
-  const managed = MANAGED_FOLDERS[process.platform] ?? '/etc/claude-code';
-  const dropIns = join(managed, 'managed-settings.d');
   const files = [
-    ...[join(managed, 'managed-settings.json'), ...listFolder(dropIns).map((name) => join(dropIns, name))],
+    ...managedSettingsFiles(),
     ...places.flatMap((place) => ['settings.json', 'settings.local.json'].map((name) => join(place, '.claude', name))),
   ];
   const ofProject = [...files.flatMap(rulesIn), ...(ruleSources?.ofArguments ?? [])];

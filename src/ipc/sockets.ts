@@ -38,6 +38,11 @@ export function removeAddress(address: string): void {
   if (process.platform !== 'win32') rmSync(address, { force: true });
 }
 
+/** Whether something has deleted a socket. Nothing can delete a pipe. */
+export function isAddressGone(address: string): boolean {
+  return process.platform !== 'win32' && !existsSync(address);
+}
+
 /** Calls `accept` for each peer that proves the token in time, and drops the others. */
 export async function listen(address: string, token: string, accept: (link: Link) => void): Promise<Server> {
   const server = createServer((socket) => {
@@ -68,20 +73,20 @@ export async function keepListening(
 }
 
 /** Fails with `link-lost` when nobody listens, and with `deadline` when the peer stays silent. */
-export function connect(address: string, token: string, peer: string): Promise<Link> {
+export function connect(address: string, token: string, peer: string, handshakeMs = HANDSHAKE_MS): Promise<Link> {
   const socket = createConnection(address);
   const connected = once(socket, 'connect').catch((error: unknown) => {
     throw new BelayError(`Belay cannot reach ${peer} (${messageOf(error)}).`, 'link-lost');
   });
   const handshake = connected.then(() => handshakeAsCaller(socket, token));
-  return authenticate(socket, handshake, peer);
+  return authenticate(socket, handshake, peer, handshakeMs);
 }
 
-async function authenticate(socket: Socket, handshake: Promise<void>, peer: string): Promise<Link> {
+async function authenticate(socket: Socket, handshake: Promise<void>, peer: string, ms = HANDSHAKE_MS): Promise<Link> {
   // An error is always followed by a close, which is what everyone listens for.
   socket.on('error', () => undefined);
   try {
-    await withDeadline(handshake, HANDSHAKE_MS, `No handshake came from ${peer}.`);
+    await withDeadline(handshake, ms, `No handshake came from ${peer}.`);
     return new Link(socket, peer);
   } catch (error) {
     socket.destroy();

@@ -1,10 +1,69 @@
-import type { Client } from '../../client/client';
+import * as vscode from 'vscode';
 import type { SessionMirror } from '../../client/mirror';
 import type { Disposable } from '../../common/emitter';
+import type { Link } from '../../ipc/link';
+import { AfterEdits, BeforeEdit, WarnOfUnsaved } from '../../protocol/editor';
+import { TOOL_MS, UseTool } from '../../protocol/editor-tools';
+import { BelayError } from '../../protocol/errors';
 import type { Home } from '../../system/state/home';
+import { withDeadline, within } from '../../system/timing';
+import { readSetting } from '../settings/settings';
+import { EditChecks } from './edit-checks';
+import { LanguageServers } from './language-servers';
+import { Presence } from './presence';
+import { Tools } from './tools';
+import { warnOfUnsaved } from './unsaved';
+
+const PING_MS = 900;
 
 /** Answers what sessions ask about this window's editor. */
-export function registerEditorLink(client: Client, mirror: SessionMirror, home: Home): Disposable[] {
-  void [client, mirror, home];
-  return [];
+export function registerEditorLink(_client: unknown, mirror: SessionMirror, home: Home): Disposable[] {
+  const servers = new LanguageServers();
+  const checks = new EditChecks(servers);
+  const tools = new Tools(servers);
+  const isAttached = workbenchPing();
+
+  const serve = (link: Link): void => {
+    link.handle(WarnOfUnsaved, (edit) => warnOfUnsaved(mirror, edit));
+    link.handle(BeforeEdit, async ({ asker, author, file }) => {
+      return readSetting('editor.tools') && (await isAttached()) && checks.before(asker, author, file);
+    });
+    link.handle(AfterEdits, ({ author, atMessage }) => checks.after(author, atMessage));
+    link.handle(UseTool, async ({ asker, call }) => {
+      if (!readSetting('editor.tools')) throw new BelayError("The user has turned the editor's tools off.");
+      if (!(await isAttached())) return null;
+      return withDeadline(tools.use(asker, call), TOOL_MS, 'The language server is still working.');
+    });
+  };
+
+  const presence = new Presence(home, serve);
+  presence.update();
+  const { window, workspace } = vscode;
+  return [
+    presence,
+    tools.subscription,
+    ...servers.subscriptions,
+    mirror.onChange(presence.update),
+    window.onDidChangeWindowState(({ focused }) => focused && presence.noteFocus()),
+    window.tabGroups.onDidChangeTabs(presence.update),
+    // An event with no changes says that a document has become dirty or clean.
+    workspace.onDidChangeTextDocument(({ contentChanges }) => contentChanges.length === 0 && presence.update()),
+    workspace.onDidChangeWorkspaceFolders(presence.update),
+    workspace.onDidGrantWorkspaceTrust(presence.update),
+  ];
+}
+
+/**
+ * A remote extension host lives on for hours after the user's laptop has closed, and all that it asks of the workbench
+ * hangs. The check waits for one ping only, so a night's edits do not each wait for it.
+ */
+function workbenchPing(): () => Promise<boolean> {
+  let answered: Promise<boolean> | undefined;
+  return () => {
+    answered ??= within(
+      PING_MS,
+      Promise.resolve(vscode.languages.getLanguages()).finally(() => (answered = undefined)),
+    );
+    return answered;
+  };
 }

@@ -4,11 +4,14 @@ import * as vscode from 'vscode';
 import type { Client } from '../../client/client';
 import type { SessionMirror } from '../../client/mirror';
 import { Emitter, nextEvent, type Disposable } from '../../common/emitter';
+import { UNSAVED_REASON } from '../../protocol/editor';
 import { BelayError, hasCode } from '../../protocol/errors';
 import type { ProposalPreview, ProposalRef } from '../../protocol/panel';
 import type { ParamsOf } from '../../protocol/request';
 import type { Prompt } from '../../protocol/session';
 import { AnswerPrompt, type Answer } from '../../protocol/sessions';
+import { realPath } from '../../system/paths';
+import { fileOf, unsavedFiles } from '../editor/documents';
 import {
   closeProposalTabs,
   documentAt,
@@ -63,8 +66,12 @@ export class Proposals {
         { read: (ref) => this.read(ref), write: (ref, text) => this.save(ref, text) },
         this.filesChanged.on,
       ),
-      vscode.workspace.onDidChangeTextDocument(({ document: { uri } }) => {
+      vscode.workspace.onDidChangeTextDocument(({ document: { uri }, contentChanges }) => {
         if (uri.scheme === PROPOSAL_SCHEME) this.changed.fire(parseProposalUri(uri));
+        // An event with no changes says that a document has become dirty or clean.
+        else if (contentChanges.length === 0)
+          for (const proposal of this.proposals.values())
+            if (realPath(proposal.file) === fileOf(uri)) this.changed.fire(proposal);
       }),
       mirror.onChange(tidy),
       vscode.window.tabGroups.onDidChangeTabs(tidy),
@@ -74,7 +81,8 @@ export class Proposals {
   async preview(ref: ProposalRef): Promise<ProposalPreview> {
     const { proposal, prompt } = await this.load(ref);
     const edited = usersVersion(proposal, prompt);
-    const unsaved = documentAt(vscode.Uri.file(proposal.file))?.isDirty;
+    // The prompt's own reason has said it, unless the typing began later.
+    const unsaved = prompt.reason !== UNSAVED_REASON && unsavedFiles().includes(realPath(proposal.file));
     return {
       before: proposal.before,
       after: edited ?? proposedText(prompt, proposal.before),

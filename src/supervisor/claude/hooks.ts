@@ -1,12 +1,17 @@
 // Hooks for one `claude` process alone. They go on its command line, never into the user's settings.
-import { resolve } from 'node:path';
 import { BelayError } from '../../protocol/errors';
 import { SNAPSHOT_MS } from '../../protocol/limits';
-import { parseJson, readText } from '../../system/files';
+import { CHECK_MARK, WINDOW_ENTRY } from '../../system/state/editor-files';
 import type { Home } from '../../system/state/home';
+import { settingsIn } from './argument-rules';
+import { EDITOR_TOOLS } from './editor-plugin';
+import { launcherCommand, launcherCommandIfAny } from './launcher';
 
 /** Its timeout is in seconds, and must fit a timer. A prompt never expires, and the terminal's dialog outlasts it. */
 const PROMPT_TIMEOUT_SECONDS = 20 * 24 * 3600;
+
+/** For the hooks that a turn waits for. Each ends by itself before that, so `claude` never reports one as failed. */
+const TIMEOUT_SECONDS = SNAPSHOT_MS / 1000 + 5;
 
 const STATUS_EVENTS = ['SessionStart', 'UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure', 'Stop', 'StopFailure'];
 
@@ -14,12 +19,14 @@ const STATUS_EVENTS = ['SessionStart', 'UserPromptSubmit', 'PostToolUse', 'PostT
 const READING_TOOLS = [
   ...['Read', 'Glob', 'Grep', 'WebFetch', 'WebSearch', 'ToolSearch', 'Agent', 'Task', 'TodoWrite'],
   ...['TaskCreate', 'TaskUpdate', 'TaskGet', 'TaskList', 'AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode'],
+  `${EDITOR_TOOLS}__.*`,
 ];
+const EDITING_TOOLS = ['Edit', 'MultiEdit', 'Write', 'NotebookEdit'];
 
 export type Hooks = Record<string, object[]>;
 
 export function statusHooks(home: Home, address: string): Hooks {
-  const report = belayHook(home, 'report', address);
+  const report = hookOf(launcherCommand(home, 'report', address));
   return {
     // In the background, so that they cannot delay a turn.
     ...Object.fromEntries(STATUS_EVENTS.map((event) => [event, [{ hooks: [{ ...report, async: true }] }]])),
@@ -27,39 +34,61 @@ export function statusHooks(home: Home, address: string): Hooks {
   };
 }
 
-export function snapshotHooks(home: Home, runFolder: string, checkout: string, base?: string): Hooks {
+/** In a git checkout a snapshot precedes a turn's first change. An edit also asks the windows, in the same process. */
+export function beforeToolHooks(home: Home, runFolder: string, checkout?: string, base?: string): Hooks {
+  const before = (matcher: string, command: string[]): object => ({ matcher, hooks: [timedHookOf(command)] });
+  const edits = `^(${EDITING_TOOLS.join('|')})$`;
+  if (!checkout)
+    return { PreToolUse: [before(edits, launcherCommandIfAny(home.run, WINDOW_ENTRY, home, 'edit', runFolder))] };
   const args = [runFolder, checkout, ...(base ? [`refs/heads/${base}`] : [])];
-  const hook = { ...belayHook(home, 'snapshot', ...args), timeout: SNAPSHOT_MS / 1000 + 5 };
-  return { PreToolUse: [{ matcher: `^(?!(${READING_TOOLS.join('|')})$).+`, hooks: [hook] }] };
-}
-
-export function recapHooks(home: Home, recapPath: string): Hooks {
-  return { SessionStart: [{ matcher: 'startup', hooks: [belayHook(home, 'recap', recapPath)] }] };
-}
-
-/** `claude` takes only one `--settings`, so the hooks join the user's own, if the arguments have one. */
-export function takeSettings(args: string[], cwd: string, hooks: Hooks): { args: string[]; settings: object } {
-  const at = args.findLastIndex((arg) => /^--settings(=|$)/.test(arg));
-  if (at === -1) return { args, settings: { hooks } };
-  const joined = args[at]?.slice('--settings='.length);
-  const value = joined || (args[at + 1] ?? '');
-  const text = value.trimStart().startsWith('{') ? value : readText(resolve(cwd, value));
-  const own = parseJson(text?.trim() ?? '') as { hooks?: Hooks } | null | undefined;
-  if (!own)
-    throw new BelayError(`--settings ${value} is neither JSON nor a file of JSON. Correct it, or leave it out.`);
-  const merged = Object.entries(hooks).map(([event, ours]): [string, object[]] => [
-    event,
-    [...(own.hooks?.[event] ?? []), ...ours],
-  ]);
+  const others = `^(?!(${[...READING_TOOLS, ...EDITING_TOOLS].join('|')})$).+`;
   return {
-    args: args.toSpliced(at, joined ? 1 : 2),
-    settings: { ...own, hooks: { ...own.hooks, ...Object.fromEntries(merged) } },
+    PreToolUse: [
+      before(others, launcherCommand(home, 'snapshot', ...args)),
+      before(edits, launcherCommand(home, 'edit', ...args)),
+    ],
   };
 }
 
-/** With `args` a hook runs without a shell. Only cmd.exe can run the launcher on Windows. */
-function belayHook(home: Home, ...args: string[]): object {
-  const [command, ...before] =
-    process.platform === 'win32' ? ['cmd.exe', '/d', '/c', 'call', home.launcher] : [home.launcher];
-  return { type: 'command', command, args: [...before, 'hook', ...args] };
+/** After a whole batch of tools, since the first of several edits often breaks what the next one mends. */
+export function newErrorHooks(home: Home, runFolder: string): Hooks {
+  const hooks = [timedHookOf(launcherCommandIfAny(runFolder, CHECK_MARK, home, 'errors', runFolder))];
+  return { PostToolBatch: [{ hooks }], UserPromptSubmit: [{ hooks }] };
+}
+
+export function recapHooks(home: Home, recapPath: string): Hooks {
+  return { SessionStart: [{ matcher: 'startup', hooks: [hookOf(launcherCommand(home, 'recap', recapPath))] }] };
+}
+
+interface OwnSettings {
+  hooks?: Hooks;
+  permissions?: { allow?: string[] };
+}
+
+/** `claude` takes only one `--settings`, so Belay's hooks and rules join the user's own, if the arguments have one. */
+export function takeSettings(
+  args: string[],
+  cwd: string,
+  added: { hooks: Hooks[]; allow: string[] },
+): { args: string[]; settings: object } {
+  const at = args.findLastIndex((arg) => /^--settings(=|$)/.test(arg));
+  const joined = args[at]?.slice('--settings='.length);
+  const value = at === -1 ? '{}' : joined || (args[at + 1] ?? '');
+  const own = settingsIn(value, cwd) as OwnSettings | null | undefined;
+  if (!own)
+    throw new BelayError(`--settings ${value} is neither JSON nor a file of JSON. Correct it, or leave it out.`);
+  const hooks = { ...own.hooks };
+  for (const [event, ours] of added.hooks.flatMap((some) => Object.entries(some)))
+    hooks[event] = [...(hooks[event] ?? []), ...ours];
+  const permissions = { ...own.permissions, allow: [...(own.permissions?.allow ?? []), ...added.allow] };
+  return { args: at === -1 ? args : args.toSpliced(at, joined ? 1 : 2), settings: { ...own, hooks, permissions } };
+}
+
+/** With `args`, `claude` puts no shell before the command. */
+function hookOf([command, ...args]: string[]): object {
+  return { type: 'command', command, args };
+}
+
+function timedHookOf(command: string[]): object {
+  return { ...hookOf(command), timeout: TIMEOUT_SECONDS };
 }

@@ -38,7 +38,7 @@ function journalOf(session: Session): Prunable[] {
     session.exclusively(() => {
       // It has been resumed since.
       if (session.record.outcome !== record.outcome) return;
-      for (const path of paths) rmSync(path, { force: true });
+      for (const path of paths) rmSync(path, { force: true, recursive: true });
       session.log('Its journal was pruned.');
       session.conversation.reset();
     }),

@@ -14,10 +14,15 @@ export const processTable: ProcessTable =
 
 /** Undefined when no such process runs. */
 export async function identify(pid: number): Promise<ProcessId | undefined> {
-  // Signal 0 settles the common case without starting `ps` or PowerShell. Pids below 1 name groups.
-  if (!(pid > 0) || !send(pid, 0)) return undefined;
+  if (!isPidInUse(pid)) return undefined;
   const found = await processTable.find(pid);
   return found && { pid, start: found.start };
+}
+
+/** Starts no `ps` or PowerShell, and cannot tell a process from a later one with its pid. */
+export function isPidInUse(pid: number): boolean {
+  // Pids below 1 name groups.
+  return pid > 0 && send(pid, 0);
 }
 
 export async function identifySelf(): Promise<ProcessId> {

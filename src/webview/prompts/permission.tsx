@@ -1,12 +1,13 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { UNSAVED_REASON } from '../../protocol/editor';
 import type { Prompt, ToolInput } from '../../protocol/session';
 import { stringIn, summaryOf } from '../conversation/tool-summary';
 import { shortPath } from '../state/session';
 import { useForm } from '../state/unsent';
 import { Button, Icon } from '../ui/controls';
 import { isComposing, Revealed } from '../ui/text';
-import { Card, type Respond } from './card';
+import { Card, Warning, type Respond } from './card';
 import { Proposal } from './proposal';
 import { describeSuggestion } from './suggestions';
 
@@ -20,15 +21,20 @@ export function PermissionCard({ prompt }: { prompt: Prompt }): VNode {
       {(respond) => (
         <>
           {isProposal ? <Proposal prompt={prompt} /> : <Input input={prompt.input} isCommand={isCommand} />}
-          {prompt.reason && (
-            <p class="muted">
-              <Revealed text={prompt.reason} />
-            </p>
-          )}
+          {prompt.reason && <Reason text={prompt.reason} />}
           <Choices prompt={prompt} respond={respond} />
         </>
       )}
     </Card>
+  );
+}
+
+function Reason({ text }: { text: string }): VNode {
+  if (text === UNSAVED_REASON) return <Warning text={text} />;
+  return (
+    <p class="muted">
+      <Revealed text={text} />
+    </p>
   );
 }
 

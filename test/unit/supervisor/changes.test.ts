@@ -242,7 +242,7 @@ test('a folder that its repository ignores counts as one without git', async ({ 
   ]) {
     repo.write(`${name}/file`, '');
     const id = await machine.create({ folder: repo.path(name) });
-    expect(machine.claude(id).option('--settings') !== undefined, name).toBe(isTracked);
+    expect(readFileSync(machine.claude(id).option('--settings'), 'utf8').includes('"snapshot"'), name).toBe(isTracked);
   }
 });
 
