@@ -1,6 +1,7 @@
 // What a panel's page asks of its window to go on from a past message.
 import * as z from 'zod/mini';
 import { Image } from './conversation';
+import { EditorContext } from './editor-context';
 import type { RewindPoint } from './panel';
 import { request } from './request';
 import { SessionRef } from './sessions';
@@ -21,6 +22,6 @@ export const OpenFork = request(
   'panel/fork',
   z.extend(SessionRef, {
     messageId: z.string(),
-    message: z.optional(z.object({ text: z.string(), images: z.array(Image) })),
+    message: z.optional(z.object({ text: z.string(), images: z.array(Image), context: z.optional(EditorContext) })),
   }),
 ).returns();

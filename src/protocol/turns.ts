@@ -1,6 +1,7 @@
 // Requests about a conversation's past messages and its running commands.
 import * as z from 'zod/mini';
 import type { QueuedMessage } from './conversation';
+import type { EditorContext } from './editor-context';
 import { LAUNCH_DEADLINE_MS } from './limits';
 import { request } from './request';
 import { Name, SessionRef } from './sessions';
@@ -8,8 +9,15 @@ import { Name, SessionRef } from './sessions';
 /** A user message's id, or a reply's uuid. */
 const MessageRef = z.extend(SessionRef, { messageId: z.string() });
 
-/** The messages that `claude` read as one with this one, oldest first and including it. Fails if there is no going back to it. */
-export const FindMergedMessages = request('turns/merged', MessageRef).returns<string[]>();
+export interface EditFacts {
+  /** The messages that `claude` read as one with this one, oldest first and including it. */
+  messageIds: string[];
+  /** What of the editor went with it. */
+  context?: EditorContext;
+}
+
+/** What only the transcript knows of a message. It changes nothing, and fails if there is no going back to it. */
+export const PrepareEdit = request('turns/prepareEdit', MessageRef).returns<EditFacts>();
 
 /**
  * Abandons a message of the user's and all that followed it, and leaves the session idle. A turn under way is

@@ -4,7 +4,7 @@ import { WatchConversation } from '../../src/protocol/conversation';
 import { SendMessage } from '../../src/protocol/direct';
 import { InterruptSession } from '../../src/protocol/sessions';
 import { RunShellCommand } from '../../src/protocol/shell';
-import { FindMergedMessages, ForkAtMessage, RewindConversation } from '../../src/protocol/turns';
+import { PrepareEdit, ForkAtMessage, RewindConversation } from '../../src/protocol/turns';
 import { isRunning } from '../../dev/cleanup.mjs';
 import { bash, httpError, pauseAt, say } from '../../dev/scripted-model.mjs';
 import { until } from '../../dev/until.mjs';
@@ -126,7 +126,7 @@ test('merged and queued messages can be gone back to, and work that was abandone
   hold.release();
   await box.waitFor(id, 'idle');
   const merged = [(await ref('a')).messageId, (await ref('b')).messageId];
-  expect(await box.call(FindMergedMessages, await ref('b'))).toEqual(merged);
+  expect(await box.call(PrepareEdit, await ref('b'))).toEqual({ messageIds: merged });
   await rewind('a');
   expect(await shown()).toEqual(['one', 'Held back', REWOUND]);
 

@@ -9,7 +9,7 @@ import { GetCatalog, SetPermissionMode } from '../../src/protocol/direct';
 import { CopyText } from '../../src/protocol/panel';
 import { CreateSession } from '../../src/protocol/sessions';
 import * as requests from '../../src/protocol/slash-commands';
-import { FindMergedMessages, ReadCommandOutput } from '../../src/protocol/turns';
+import { PrepareEdit, ReadCommandOutput } from '../../src/protocol/turns';
 import { test as base } from '../support/panel/fixtures';
 import { addMcpServers, answer, command } from '../support/panel/slash-commands';
 import {
@@ -30,7 +30,7 @@ import { view } from '../support/screen';
 
 const PASSED_ON = [
   ...Object.values(requests).filter(({ method }) => method?.startsWith('commands/')),
-  FindMergedMessages,
+  PrepareEdit,
   ReadCommandOutput,
 ];
 

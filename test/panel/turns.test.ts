@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { contextBlock } from '../../src/common/editor-context';
 import { WatchConversation } from '../../src/protocol/conversation';
 import { SendMessage } from '../../src/protocol/direct';
 import * as turns from '../../src/protocol/turns';
@@ -32,7 +33,7 @@ async function open(panel, options?) {
   return asked;
 }
 
-test('an edit keeps its images, outlasts a reload and a failure, and replaces what followed', async ({
+test('an edit keeps its images and selection, outlasts a reload and a failure, and replaces what followed', async ({
   box,
   panel,
 }) => {
@@ -43,8 +44,14 @@ test('an edit keeps its images, outlasts a reload and a failure, and replaces wh
   const editButton = (words) => button(panel.page.getByRole('article').filter({ hasText: words }), 'Edit this message');
   await turn(panel, 'one');
   const images = [{ mediaType: 'image/png', data: PIXEL }];
-  await panel.call(SendMessage, { messageId: crypto.randomUUID(), text: 'two', images });
-  await finished(panel, 'You said: two');
+  const context = {
+    path: '/work/cart.ts',
+    worktreePath: '/own/cart.ts',
+    selection: { lines: [3, 5], text: 'a\n\nb\n', truncated: true },
+  };
+  await panel.call(SendMessage, { messageId: crypto.randomUUID(), text: 'two', images, context });
+  await finished(panel, 'You said:');
+  await panel.conversation().getByText('Worked for').nth(1).waitFor();
 
   await tabBackTo(panel, editButton('two'));
   await keyboard.press('Enter');
@@ -61,13 +68,15 @@ test('an edit keeps its images, outlasts a reload and a failure, and replaces wh
   await editor.getByRole('alert').getByText('needs a real editor').waitFor();
   expect(await seriousViolations(panel)).toEqual([]);
   await panel.reload();
+  await button(editor, 'Remove cart.ts:3-5 from the edit').waitFor();
   expect(await text.inputValue()).toBe('two, again');
 
   await queueBehind(panel, box, 'three', 'queued');
   await text.press('Enter');
-  await finished(panel, 'You said: two, again');
+  await finished(panel, /You said:.*two, again/s);
   expect(await said(panel)).toEqual(['one', 'two, again']);
   expect(box.heard()).toEqual(['one', expect.stringContaining('two, again')]);
+  expect(lastBlocks(box, 'text').map((block) => block.text.trim())).toContain(contextBlock(context));
   expect(lastBlocks(box, 'image')).toHaveLength(1);
   expect(await draft(panel)).toBe('queued');
 

@@ -16,7 +16,7 @@ const CONVERSATION_GOES = 'The conversation goes back too, and your edited messa
 
 export function turnRoutes(client: Client, mirror: SessionMirror): [string, Route][] {
   return [
-    passOn(client, turns.FindMergedMessages),
+    passOn(client, turns.PrepareEdit),
     passOn(client, turns.SendToBackground),
     route(turns.RewindConversation, (params) => client.deliver(turns.RewindConversation, params)),
     route(turns.ReadCommandOutput, async (params, panel) => {

@@ -11,8 +11,9 @@ export function serveTurns(context: HandlerContext): void {
   const { peer, registry } = context;
   const { link } = peer;
 
-  link.handle(requests.FindMergedMessages, async ({ id, messageId }) => {
-    return (await findCut(registry.find(id).record, messageId)).messageIds;
+  link.handle(requests.PrepareEdit, async ({ id, messageId }) => {
+    const cut = await findCut(registry.find(id).record, messageId);
+    return { messageIds: cut.messageIds, context: cut.context };
   });
 
   link.handle(requests.RewindConversation, async ({ id, messageId }) => {

@@ -1,10 +1,12 @@
 // Finds where a session's history is cut to go back to a message, or to fork there.
 import type { Item } from '../../protocol/conversation';
+import type { EditorContext } from '../../protocol/editor-context';
 import { BelayError } from '../../protocol/errors';
 import type { ShellResult } from '../../protocol/shell';
 import { isBoundary, messageIdsOf, timeOf, type TranscriptRecord } from '../claude/transcript';
 import { recordChanges } from '../claude/transcript-items';
 import { readHistoryBackwards, type HistoryLine, type Source } from '../conversation/history-lines';
+import { editorContextIn } from './sent-context';
 
 /** A cut lies before a message of the user's, or after a reply. */
 export interface Cut {
@@ -15,6 +17,7 @@ export interface Cut {
   messageIds: string[];
   /** The results of the user's own commands that went with the message. */
   shellResults: ShellResult[];
+  context?: EditorContext;
   /** When the message was sent. */
   at: number;
   /** A rewind has abandoned the message already, and no other has come since. */
@@ -41,7 +44,14 @@ export async function findCut(source: Source, messageId: string): Promise<Cut> {
     }
     if (!isWanted) continue;
     const shellResults = items.flatMap((item) => (item.kind === 'shell' && item.result) || []);
-    const found = { ...later, conversationId, shellResults, at: timeOf(record), isMade: !live };
+    const found = {
+      ...later,
+      conversationId,
+      shellResults,
+      context: editorContextIn(record),
+      at: timeOf(record),
+      isMade: !live,
+    };
     if (record.type === 'assistant') return { ...found, messageIds: [], kept: endOf(line) };
     const before = await lineBefore(line, lines, items.some(isClear));
     const messageIds = ids.length > 0 ? ids : [messageId];

@@ -5,9 +5,9 @@ import { isInTurn } from '../../common/kinds';
 import { checkMessageSize } from '../../common/messages';
 import type { Item } from '../../protocol/conversation';
 import { messageOf } from '../../protocol/errors';
-import type { Draft, Outgoing } from '../../protocol/panel';
+import type { Outgoing } from '../../protocol/panel';
 import { OfferRewindForEdit, OpenFork } from '../../protocol/panel-turns';
-import { FindMergedMessages, RewindConversation } from '../../protocol/turns';
+import { PrepareEdit, RewindConversation } from '../../protocol/turns';
 import { call } from '../host';
 import { conversation } from '../state/conversation';
 import { facts } from '../state/session';
@@ -21,6 +21,7 @@ const WAITS = { edit: 'This edit has not been sent.', fork: 'This fork has not b
 /** For an interrupted turn to end, and its changes to be taken in. */
 const TURN_ENDS_MS = 10_000;
 
+type Edited = Pick<Outgoing, 'text' | 'images' | 'context'>;
 export type Purpose = keyof typeof WAITS;
 export type Way = Purpose | 'editWithFiles';
 
@@ -39,7 +40,7 @@ export function editOf(messages: Outgoing[], id: string): Outgoing | undefined {
 
 /** The conversation cannot be cut between messages that Claude read as one, so the earlier ones are edited along. */
 export async function beginEdit({ id }: Item, purpose: Purpose): Promise<void> {
-  const merged = await call(FindMergedMessages, { messageId: id });
+  const { messageIds: merged, context } = await call(PrepareEdit, { messageId: id });
   if (editOf(outbox.value, id)) return;
   const parts = [...merged.slice(0, Math.max(merged.indexOf(id), 0)), id].flatMap((part) => {
     const item = conversation.value.items.get(part);
@@ -47,10 +48,13 @@ export async function beginEdit({ id }: Item, purpose: Purpose): Promise<void> {
   });
   const [text, images] = [parts.map((part) => part.text).join('\n'), parts.flatMap((part) => part.images ?? [])];
   justBegun.set(id);
-  outbox.set([...outbox.value.filter((other) => other.id !== id), { id, text, images, error: WAITS[purpose] }]);
+  outbox.set([
+    ...outbox.value.filter((other) => other.id !== id),
+    { id, text, images, context, error: WAITS[purpose] },
+  ]);
 }
 
-export function changeEdit(id: string, change: Partial<Draft>): void {
+export function changeEdit(id: string, change: Partial<Edited>): void {
   const edit = editOf(outbox.value, id);
   if (edit) outbox.set(outbox.value.map((other) => (other === edit ? { ...edit, ...change } : other)));
 }
@@ -60,7 +64,7 @@ export function discardEdit(id: string): void {
   progress.patch({ [id]: undefined });
 }
 
-export async function sendEdit(id: string, message: Draft, way: Way): Promise<void> {
+export async function sendEdit(id: string, message: Edited, way: Way): Promise<void> {
   progress.patch({ [id]: { sending: true } });
   changeEdit(id, message);
   try {
@@ -74,7 +78,7 @@ export async function sendEdit(id: string, message: Draft, way: Way): Promise<vo
 }
 
 /** False when the user declines to rewind the files. */
-async function replace(id: string, message: Draft, withFiles: boolean): Promise<boolean> {
+async function replace(id: string, message: Edited, withFiles: boolean): Promise<boolean> {
   // What was queued goes back to the message box.
   if (isInTurn(facts.value.session)) await interrupt();
   if (withFiles) {

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { contextLabel } from '../../common/editor-context';
 import { isInTurn } from '../../common/kinds';
 import type { Outgoing } from '../../protocol/panel';
 import { facts } from '../state/session';
@@ -24,8 +25,8 @@ interface Props {
 
 /** Takes a past message's place while the user changes it. Nothing happens to the conversation until they send it. */
 export function MessageEditor({ edit, original, onClose = () => focusMessageBox.fire() }: Props): VNode {
-  const { id, images } = edit;
-  const [text, write] = useSavedText(edit);
+  const { id, images, context } = edit;
+  const [text, write, save] = useSavedText(edit);
   const { sending = false, error } = useSelected(progress, (all) => all[id]) ?? {};
   const canGoBack = useSelected(facts, ({ session }) => session?.kind === 'direct');
   const form = useRef<HTMLDivElement>(null);
@@ -40,7 +41,7 @@ export function MessageEditor({ edit, original, onClose = () => focusMessageBox.
     main === 'fork' ? ['fork'] : original === undefined ? ['edit'] : ['edit', 'editWithFiles', 'fork'];
   const isEmpty = text.trim() === '' && images.length === 0;
   const submit = (way: Way): void => {
-    if (!sending && !isEmpty) void sendEdit(id, { text, images }, way);
+    if (!sending && !isEmpty) void sendEdit(id, { text, images, context }, way);
   };
   const close = (): void => {
     if (sending) return;
@@ -51,6 +52,11 @@ export function MessageEditor({ edit, original, onClose = () => focusMessageBox.
     if (sending) return;
     takeBack({ ...edit, text });
     close();
+  };
+  const contextName = context && contextLabel({ path: context.path, ...context.selection });
+  const removeContext = (): void => {
+    changeEdit(id, { context: undefined });
+    form.current?.querySelector('textarea')?.focus();
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (isComposing(event) || event.shiftKey || event.altKey) return;
@@ -73,8 +79,18 @@ export function MessageEditor({ edit, original, onClose = () => focusMessageBox.
           value={text}
           onInput={({ currentTarget }) => write(currentTarget.value)}
           onKeyDown={onKeyDown}
+          onBlur={save}
         />
       </div>
+      {contextName && (
+        <button type="button" class="chip" aria-label={`Remove ${contextName} from the edit`} onClick={removeContext}>
+          <Icon name={context.selection ? 'list-selection' : 'file'} />
+          <span class="name">
+            <bdi dir="ltr">{contextName}</bdi>
+          </span>
+          <Icon name="close" />
+        </button>
+      )}
       <Consequence main={main} isOnShow={original !== undefined} />
       {error && (
         <div class="note error" role="alert">
@@ -118,7 +134,11 @@ function Consequence({ main, isOnShow }: { main: Way; isOnShow: boolean }): VNod
   return <p class="muted">{sentences.filter(Boolean).join(' ')}</p>;
 }
 
-function useSavedText({ id, text: saved, images }: Outgoing): [string, (text: string) => void] {
+function useSavedText({
+  id,
+  text: saved,
+  images,
+}: Outgoing): [text: string, write: (text: string) => void, save: () => void] {
   const [text, setText] = useState(saved);
   const unsaved = useRef<{ text: string; timer: number }>(undefined);
   const save = (): void => {
@@ -135,5 +155,5 @@ function useSavedText({ id, text: saved, images }: Outgoing): [string, (text: st
     unsaved.current = { text: next, timer: setTimeout(save, SAVE_WITH_IMAGES_MS) };
     if (images.length === 0) save();
   };
-  return [text, write];
+  return [text, write, save];
 }
