@@ -2,12 +2,13 @@ import { spawn } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { BelayError } from '../protocol/errors';
 import type { Exit } from '../protocol/frames';
-import { Write, type Input, type KeeperSpec } from '../protocol/keeper';
+import { Write, type Input, type KeeperSpec, type SecretField } from '../protocol/keeper';
 import { MAX_LINE_BYTES, MAX_MESSAGE_BYTES } from '../protocol/limits';
 import type { Child } from './child';
 import type { Feed } from './feed';
 import { LineSplitter, type Line } from './lines';
 import { endPause } from './pause';
+import { withoutSecret } from './secrets';
 
 /** A tool that outlives the child can hold its pipes open for ever. What the child wrote is read long before this. */
 const DRAIN_MS = 500;
@@ -21,7 +22,8 @@ export function spawnPiped(spec: KeeperSpec, feed: Feed, opening?: Input[]): Chi
     stdio: [opening ? 'pipe' : 'ignore', 'pipe', 'pipe'],
     windowsHide: true,
   });
-  const finishOutput = [record(child.stdout, 'out', feed), record(child.stderr, 'err', feed)];
+  const secret = spec.io.is === 'pipes' ? spec.io.secret : undefined;
+  const finishOutput = [record(child.stdout, 'out', feed, secret), record(child.stderr, 'err', feed)];
   // A write to a child that has just died fails; its exit is what gets reported.
   child.stdin?.on('error', () => undefined);
   for (const { line } of opening ?? []) child.stdin?.write(line + '\n');
@@ -50,11 +52,13 @@ export function spawnPiped(spec: KeeperSpec, feed: Feed, opening?: Input[]): Chi
 }
 
 /** Returns a function that records an unfinished last line, and stops. */
-function record(stream: Readable | null, kind: 'out' | 'err', feed: Feed): () => void {
+function record(stream: Readable | null, kind: 'out' | 'err', feed: Feed, secret?: SecretField): () => void {
   const splitter = new LineSplitter(MAX_LINE_BYTES);
   const add = (lines: Line[]): void =>
     feed.add(
-      lines.map((line) => (typeof line === 'string' ? { kind, data: line } : { kind: 'skip', data: `${line}` })),
+      lines.map((line) =>
+        typeof line === 'string' ? { kind, data: withoutSecret(line, secret) } : { kind: 'skip', data: `${line}` },
+      ),
     );
   stream?.on('data', (chunk: Buffer) => add(splitter.push(chunk)));
   return () => {

@@ -19,6 +19,14 @@ export interface Input {
   precious?: boolean;
 }
 
+/** A field that is taken out of lines of JSON output, at any depth, before they are journaled. */
+export interface SecretField {
+  name: string;
+  /** It concerns only the lines that have this `type` and hold this text. */
+  lineType: string;
+  marker: string;
+}
+
 /** What a keeper reads from its stdin, so that the environment never touches the disk. */
 export interface KeeperSpec {
   home: string;
@@ -28,7 +36,7 @@ export interface KeeperSpec {
   args: string[];
   cwd: string;
   environment: Environment;
-  io: { is: 'pipes'; opening: Input[] } | { is: 'output' } | { is: 'pty'; size: TerminalSize };
+  io: { is: 'pipes'; opening: Input[]; secret?: SecretField } | { is: 'output' } | { is: 'pty'; size: TerminalSize };
   journalBytes: number;
   /** Stored in the claim, unread, so that a supervisor that has lost its database can tell whose run this is. */
   label: unknown;

@@ -2,13 +2,17 @@
 import { expect } from 'vitest';
 import { until } from '../../dev/until.mjs';
 import { AnswerPrompt, InterruptSession } from '../../src/protocol/sessions';
+import { ListMcpServers } from '../../src/protocol/slash-commands';
 import { askUser, installServers } from '../support/mcp';
 import { test } from '../support/fixtures';
 import { lastResult, put } from '../support/panel/steps';
 
-test('a server that fails is named with its error, once, also when it fails late', async ({ box }) => {
+test('a server that fails is named with its error, once, also when it fails late, and no credential is stored', async ({
+  box,
+}) => {
   const late = { command: 'sh', args: ['-c', 'until test -e fail; do sleep 0.05; done'] };
-  installServers(box, { missing: { command: 'no-such-program' }, late });
+  const missing = { command: 'no-such-program', args: ['--token=credential'] };
+  installServers(box, { missing, late });
   const id = await box.create();
   const notices = async () => (await box.said(id)).filter((line) => line.startsWith('notice: '));
   await until(notices, ({ length }) => length === 1);
@@ -20,6 +24,8 @@ test('a server that fails is named with its error, once, also when it fails late
     expect.stringMatching(/“missing” failed: Executable not found.*no-such-program.*\n.*\/mcp/),
     expect.stringMatching(/“late” failed: \S/),
   ]);
+  expect(await box.call(ListMcpServers, { id })).toHaveLength(3);
+  expect(box.journal(id).filter(({ data }) => data.includes('--token='))).toEqual([]);
 });
 
 test('a question of a server outlives the supervisor, and is answered, declined or withdrawn', async ({ box }) => {

@@ -24,9 +24,12 @@ export function serveCommands(context: HandlerContext): void {
   const { link } = peer;
   const { launcher } = registry.services.home;
 
-  link.handle(requests.ListMcpServers, async ({ id }) =>
-    serverList(await askAgent(context, id, { subtype: 'mcp_status' })),
-  );
+  link.handle(requests.ListMcpServers, async ({ id }) => {
+    const agent = await wakeAgent(context, id);
+    if (!registry.find(id).record.runs.at(-1)?.dropsSecrets)
+      throw new BelayError('An older Belay started this session. Type /restart, and then /mcp again.');
+    return serverList(await agent.ask({ subtype: 'mcp_status' }));
+  });
 
   link.handle(requests.ChangeMcpServer, async ({ id, name: serverName, change }) => {
     const agent = await wakeAgent(context, id);

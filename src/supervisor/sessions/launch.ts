@@ -57,7 +57,7 @@ export async function prepareLaunch(
   const address = addressFor(home, `k${planned.id}`);
   const plan = await driver.plan({ home, settings, record, run: planned, program, address, continuation });
   const readRules = readRulesIn([...settings.claudeArgs, ...record.args], record.cwd);
-  const run = { ...planned, prompted: plan.prompted, readRules };
+  const run = { ...planned, prompted: plan.prompted, readRules, dropsSecrets: 'secret' in plan.io };
 
   const agentLink = program.environment.SSH_AUTH_SOCK && agentLinkOf(home);
   const spec = {

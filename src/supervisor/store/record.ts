@@ -17,6 +17,8 @@ const RunRecord = z.object({
   watchdog: z.optional(z.boolean()),
   /** Its `claude` has a prompt among its arguments. */
   prompted: z.optional(z.boolean()),
+  /** Its keeper takes the MCP servers' credentials out of what it journals. */
+  dropsSecrets: z.optional(z.boolean()),
   /** The rules among its arguments that limit what Claude may read. */
   readRules: z.optional(z.array(z.string())),
 });

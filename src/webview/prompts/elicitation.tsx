@@ -83,11 +83,13 @@ function Control(props: ControlProps): VNode {
     );
   }
   const isNumber = field.type === 'number' || field.type === 'integer';
+  // Preact types the attributes of each kind of input apart, and so takes no choice among kinds.
+  const type = (isNumber ? 'number' : (INPUT_TYPES[field.format ?? ''] ?? 'text')) as 'text';
   return (
     <label class="field">
       <Caption field={field} />
       <input
-        type={isNumber ? 'number' : (INPUT_TYPES[field.format ?? ''] ?? 'text')}
+        type={type}
         step={field.type === 'number' ? 'any' : undefined}
         min={field.minimum}
         max={field.maximum}

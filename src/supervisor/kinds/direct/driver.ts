@@ -14,7 +14,7 @@ import { INITIALIZE_ID, OPENING_COST_ID } from './fold';
 import { forgottenNotice, RESUMED, together, undeliveredNotice } from './notices';
 import { hasUnfinishedWork, planRecovery } from './recovery';
 import { loadState, replayOf } from './replay';
-import { serverStatusInput } from './servers';
+import { SERVER_CONFIG, serverStatusInput } from './servers';
 import type { DirectState } from './state';
 import { DirectWatcher } from './watcher';
 
@@ -51,7 +51,7 @@ export const directDriver: Driver = {
         ...(await withRunSettings(launch, args)),
       ],
       variables: STREAM_VARIABLES,
-      io: { is: 'pipes', opening },
+      io: { is: 'pipes', opening, secret: SERVER_CONFIG },
       journalBytes: MAX_JOURNAL_BYTES,
       conversationIds,
       resumes: transcript !== undefined,

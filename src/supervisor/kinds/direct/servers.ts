@@ -2,7 +2,7 @@
 import type { McpServerStatus, SDKControlResponse, SDKSystemMessage } from '@anthropic-ai/claude-agent-sdk';
 import { oneLine } from '../../../common/text';
 import type { Change } from '../../../protocol/conversation';
-import type { Input } from '../../../protocol/keeper';
+import type { Input, SecretField } from '../../../protocol/keeper';
 import { requestInput } from '../../claude/control';
 import { notice, type Origin } from '../../claude/items';
 import type { DirectState } from './state';
@@ -11,6 +11,13 @@ const FIRST_WAIT_MS = 500;
 /** With waits that double, two minutes. `claude` gives a server 30 s to start. */
 const MAX_POLLS = 8;
 const ERROR_LENGTH = 500;
+
+/** The status of a server comes with its configuration, whose headers and arguments can hold credentials. */
+export const SERVER_CONFIG: SecretField = {
+  name: 'config',
+  lineType: 'control_response',
+  marker: '"request_id":"mcp_status',
+};
 
 export function serverStatusInput(answers: number): Input {
   return requestInput(`mcp_status-${answers}`, { subtype: 'mcp_status' });
@@ -32,7 +39,9 @@ export function foldServerStatus(state: DirectState, message: SDKControlResponse
 
 /** Each turn begins with the servers' states, without their errors. */
 export function foldServerStates(state: DirectState, listed: SDKSystemMessage['mcp_servers'] = []): DirectState {
-  const { servers = { answers: 0, failed: [] } } = state;
+  const { servers } = state;
+  // An older Belay began this run, and its keeper would journal the servers' credentials.
+  if (!servers) return state;
   const isNews = listed.some((server) => hasFailed(server) && !servers.failed.includes(server.name));
   return isNews ? { ...state, servers: { ...servers, stale: 'changed' } } : state;
 }
