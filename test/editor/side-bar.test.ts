@@ -88,9 +88,9 @@ test('a session lives in the side bar, knows the selection, and is worked by key
   await editor.runCommand('View: Toggle Panel Visibility');
 
   // The draft and the chip go along to a tab and back, and through a reload.
-  const isAsLeft = async () => {
+  const isAsLeft = async (chips = ['cart.js']) => {
     await expect.poll(() => draft(editor)).toBe('Half a thought');
-    await chipShows('cart.js');
+    await chipShows(...chips);
   };
   await editor.runCommand('Belay: Move to Tab');
   await editor.tab('Explain').waitFor();
@@ -135,9 +135,16 @@ test('a session lives in the side bar, knows the selection, and is worked by key
   await editor.runCommand('View: Move View');
   await editor.pick('Claude');
   await editor.pick('New Secondary Side Bar Entry');
-  await editor.page.locator('.part.auxiliarybar .title', { hasText: 'Explain' }).waitFor();
+  await editor.page.locator('.part.auxiliarybar .composite.title', { hasText: 'Explain' }).waitFor();
   await isAsLeft();
   await editor.screenshot('side-bar/secondary');
-  editor.configure({ 'belay.editor.shareSelection': false });
-  await chipShows();
+
+  await editor.runCommand('Preferences: Open User Settings');
+  await editor.page.locator('.settings-editor .suggest-input-container .monaco-editor.focused').waitFor();
+  await keyboard.insertText('@id:belay.editor.shareSelection');
+  await editor.page.getByRole('checkbox', { name: 'belay.editor.shareSelection' }).click();
+  await expect.poll(() => editor.storedSetting('belay.editor.shareSelection')).toBe(false);
+  await editor.runCommand('View: Close Editor');
+  await inFile();
+  await isAsLeft([]);
 });
