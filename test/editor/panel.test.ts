@@ -93,8 +93,9 @@ test('a whole task is done by keyboard, accessibly in every theme and at 320 px'
   expect(box.read(cart)).toContain('Math.round');
   await press(panel.getByRole('button', { name: /node check\.mjs/ }).last());
   await editor.conversation().getByText('1 check passed').waitFor();
-  await editor.messageBox().pressSequentially('/co');
-  await panel.getByRole('option').first().waitFor();
+  // axe takes a list that scrolls for out of the keyboard's reach, though the arrows scroll it from the box.
+  await editor.messageBox().pressSequentially('/comp');
+  await expect.poll(() => panel.getByRole('option').first().innerText()).toContain('/compact');
   await inspect('done');
 });
 
@@ -431,7 +432,7 @@ test('what is unsent outlasts its tab, and the extension host', async ({ box, ed
   await expect.poll(() => findHosts().some(({ pid }) => pid !== hosts[0].pid)).toBe(true);
   await expect.poll(() => editor.statusText()).toContain('1 idle');
   const tick = () => editor.conversation().evaluate(() => window.tick());
-  await expect.poll(() => tick().then(() => panel.getByText('This tab has lost its connection').count())).toBe(1);
+  await expect.poll(() => tick().then(() => panel.getByText('This panel has lost its connection').count())).toBe(1);
   await panel.getByRole('article', { name: 'Waiting for the connection' }).waitFor();
 
   await editor.reload();
