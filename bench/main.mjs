@@ -18,6 +18,7 @@ const NAMES = [
   'scale',
   'stall',
   'git',
+  'editor',
 ];
 
 await main(async () => {

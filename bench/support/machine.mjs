@@ -17,9 +17,9 @@ import { repeat, time } from './sampling.mjs';
 
 export class Machine extends Sandbox {
   /** Finds or starts the supervisor. Sessions get `env` on top of the sandbox's environment. */
-  async connect(env) {
+  async connect(env, settings) {
     this.client?.dispose();
-    const introduce = () => ({ environment: { ...this.env, ...env } });
+    const introduce = () => ({ environment: { ...this.env, ...env }, settings });
     this.client = new Client({ home: new Home(this.belayHome), bundles: this.dist, introduce });
     // A supervisor inherits from the process that starts it.
     const own = process.env;

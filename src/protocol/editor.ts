@@ -63,4 +63,4 @@ export const WarnOfUnsaved: Request<{ id: string; file: string; refused: boolean
 /** The reason of the prompt that such an edit becomes. It is in the past tense, since the user may save meanwhile. */
 export const UNSAVED_REASON =
   'This file had unsaved changes in an editor when Claude asked, and Claude has not seen them. ' +
-  'If you allow the edit, the editor keeps your changes, and you merge the two when you save.';
+  'If you allow the edit, the editor keeps your text, which will lack the edit.';

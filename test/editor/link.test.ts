@@ -3,6 +3,9 @@ import { join } from 'node:path';
 import { expect, inject } from 'vitest';
 import { BUILT_IN } from '../../dev/editor/profile.mjs';
 import { tool } from '../../dev/scripted-model.mjs';
+import { until } from '../../dev/until.mjs';
+import { listWindows } from '../../src/client/windows';
+import { Home } from '../../src/system/state/home';
 import { editorTool, toldSince } from '../support/editor-link';
 import { test } from '../support/editor/fixtures';
 import { makeRepository } from '../support/repository';
@@ -45,6 +48,7 @@ test("Claude hears of new errors, uses the editor's tools, and never overwrites 
   };
   await editor.open(join(box.root, 'link'), { settings, checkJson: true });
   const id = await box.create({ name: 'Cart', permissionMode: 'acceptEdits' });
+  await until(() => listWindows(new Home(box.belayHome)).length === 1);
 
   const show = async (name) => {
     await editor.openView('Explorer');

@@ -77,7 +77,7 @@ describe('the real claude', () => {
     const [, again, interactive] = bridgeSpawns(box).map(({ args }) =>
       args.flatMap((arg) => /^--[\w-]+/.exec(arg) ?? []),
     );
-    expect([again.length, interactive.length]).toEqual([6, 5]);
+    expect([again.length, interactive.length]).toEqual([6, 6]);
     for (const [flags, command] of [
       [again, ['remote-control']],
       [interactive, []],

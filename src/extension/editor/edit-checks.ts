@@ -75,6 +75,8 @@ class EditCheck {
     });
     this.announced.clear();
     const edited = edits.map(({ file }) => file);
+    // A reading that has missed one deadline is not waited for again.
+    const isOverdue = edits.length === 0 && this.unfinished > 0;
     if (edits.length > 0) {
       this.earlier = [...new Set([...edited, ...this.earlier])].slice(0, MAX_EARLIER_FILES);
       this.read(this.covered, edited, (readings) => {
@@ -83,11 +85,10 @@ class EditCheck {
       });
       clearTimeout(this.closing);
       this.closing = setTimeout(() => this.close(), FOLLOW_MS).unref();
-    } else if (this.unfinished === 0)
-      this.read(this.ledger.openFiles(), [], (readings) => this.ledger.compare(readings));
+    } else if (!isOverdue) this.read(this.ledger.openFiles(), [], (readings) => this.ledger.compare(readings));
 
     // Until the last reading is in, a finding may be one that a later edit has mended.
-    const isDone = await within(atMessage ? BEFORE_MESSAGE_MS : AFTER_EDIT_MS, this.entered);
+    const isDone = !isOverdue && (await within(atMessage ? BEFORE_MESSAGE_MS : AFTER_EDIT_MS, this.entered));
     const text = isDone ? await describe(this.asker, this.ledger.takeFindings()) : '';
     return { text, watching: !isDone || this.ledger.isOpen };
   }

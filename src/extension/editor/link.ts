@@ -6,7 +6,7 @@ import { AfterEdits, BeforeEdit, WarnOfUnsaved } from '../../protocol/editor';
 import { TOOL_MS, UseTool } from '../../protocol/editor-tools';
 import { BelayError } from '../../protocol/errors';
 import type { Home } from '../../system/state/home';
-import { withDeadline, within } from '../../system/timing';
+import { withDeadline } from '../../system/timing';
 import { readSetting } from '../settings/settings';
 import { EditChecks } from './edit-checks';
 import { LanguageServers } from './language-servers';
@@ -14,7 +14,7 @@ import { Presence } from './presence';
 import { Tools } from './tools';
 import { warnOfUnsaved } from './unsaved';
 
-const PING_MS = 900;
+const DETACHED_MS = 5_000;
 
 /** Answers what sessions ask about this window's editor. */
 export function registerEditorLink(_client: unknown, mirror: SessionMirror, home: Home): Disposable[] {
@@ -25,13 +25,15 @@ export function registerEditorLink(_client: unknown, mirror: SessionMirror, home
 
   const serve = (link: Link): void => {
     link.handle(WarnOfUnsaved, (edit) => warnOfUnsaved(mirror, edit));
-    link.handle(BeforeEdit, async ({ asker, author, file }) => {
-      return readSetting('editor.tools') && (await isAttached()) && checks.before(asker, author, file);
+    link.handle(BeforeEdit, ({ asker, author, file }) => {
+      return readSetting('editor.tools') && isAttached() && checks.before(asker, author, file);
     });
-    link.handle(AfterEdits, ({ author, atMessage }) => checks.after(author, atMessage));
-    link.handle(UseTool, async ({ asker, call }) => {
+    link.handle(AfterEdits, ({ author, atMessage }) =>
+      isAttached() ? checks.after(author, atMessage) : { text: '', watching: true },
+    );
+    link.handle(UseTool, ({ asker, call }) => {
       if (!readSetting('editor.tools')) throw new BelayError("The user has turned the editor's tools off.");
-      if (!(await isAttached())) return null;
+      if (!isAttached()) return null;
       return withDeadline(tools.use(asker, call), TOOL_MS, 'The language server is still working.');
     });
   };
@@ -55,15 +57,14 @@ export function registerEditorLink(_client: unknown, mirror: SessionMirror, home
 
 /**
  * A remote extension host lives on for hours after the user's laptop has closed, and all that it asks of the workbench
- * hangs. The check waits for one ping only, so a night's edits do not each wait for it.
+ * hangs. A ping that stays unanswered shows that, so a night's edits do not each wait out their deadlines.
  */
-function workbenchPing(): () => Promise<boolean> {
-  let answered: Promise<boolean> | undefined;
+function workbenchPing(): () => boolean {
+  let sentAt: number | undefined;
+  const answered = (): void => (sentAt = undefined);
   return () => {
-    answered ??= within(
-      PING_MS,
-      Promise.resolve(vscode.languages.getLanguages()).finally(() => (answered = undefined)),
-    );
-    return answered;
+    if (sentAt === undefined) vscode.commands.executeCommand('noop').then(answered, answered);
+    sentAt ??= Date.now();
+    return Date.now() - sentAt < DETACHED_MS;
   };
 }
