@@ -1,13 +1,6 @@
 // The block of text that tells Claude of the editor's file and selection. Its tags and first words are those of Claude
 // Code's own clients, so each can read what the other sent.
-import type { EditorContext } from '../protocol/editor-context';
-
-/** What went with a message. */
-export interface SentContext {
-  path: string;
-  lines?: [first: number, last: number];
-  cell?: number;
-}
+import type { EditorContext, SentContext } from '../protocol/editor-context';
 
 const CAVEAT = 'It may have nothing to do with the message.';
 const OPENED = /^<ide_opened_file>The user opened the file (.+?) in the IDE\./;

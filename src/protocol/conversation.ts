@@ -1,5 +1,6 @@
 // What a viewer of a conversation sees, and how it follows it.
 import * as z from 'zod/mini';
+import type { SentContext } from './editor-context';
 import type { ErrorCode } from './errors';
 import { SUPERVISOR_SILENCE_MS } from './limits';
 import { request } from './request';
@@ -23,7 +24,7 @@ export interface ToolResult {
 }
 
 export type ItemBody =
-  | { kind: 'user'; text: string; images?: Image[] }
+  | { kind: 'user'; text: string; images?: Image[]; context?: SentContext }
   | { kind: 'assistant' | 'thinking'; text: string; streaming?: boolean }
   | { kind: 'tool'; name: string; input: ToolInput; result?: ToolResult }
   /** `resetsAt` is apart from the text, so that each viewer gives it in its own time zone. */

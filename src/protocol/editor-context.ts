@@ -24,3 +24,10 @@ export const EditorContext = z.object({
   ),
 });
 export type EditorContext = z.infer<typeof EditorContext>;
+
+/** What went with a message, as its row shows it. */
+export interface SentContext {
+  path: string;
+  lines?: [first: number, last: number];
+  cell?: number;
+}

@@ -2,19 +2,14 @@
 import * as z from 'zod/mini';
 import { Image } from './conversation';
 import { EditorContext } from './editor-context';
-import type { RewindPoint } from './panel';
+import { RewindPoint } from './panel';
 import { request } from './request';
 import { SessionRef } from './sessions';
-
-const Point = z.object({
-  messageId: z.string(),
-  earlierText: z.optional(z.string()),
-}) satisfies z.ZodMiniType<RewindPoint>;
 
 /** As `OfferRewind`, for a conversation that is about to go back too. False when the user declines. */
 export const OfferRewindForEdit = request(
   'panel/rewindForEdit',
-  z.extend(SessionRef, { points: z.array(Point) }),
+  z.extend(SessionRef, { points: z.array(RewindPoint) }),
 ).returns<boolean>();
 
 /** Forks the session before a message of the user's or after a reply, sends the fork `message`, and opens it. */

@@ -132,7 +132,7 @@ export const OpenText = request(
 export const CopyText = request('panel/copy', z.extend(SessionRef, { text: z.string() })).returns();
 
 /** A message that may have a checkpoint. It has `earlierText` if that would take files further back than was asked. */
-const RewindPoint = z.object({ messageId: z.string(), earlierText: z.optional(z.string()) });
+export const RewindPoint = z.object({ messageId: z.string(), earlierText: z.optional(z.string()) });
 export type RewindPoint = z.infer<typeof RewindPoint>;
 
 /** Shows what rewinding the files to the first point with a checkpoint would change, and does it if the user agrees. */

@@ -59,7 +59,7 @@ test('a session lives in the side bar, knows the selection, and is worked by key
   await toBox();
   await send('Explain');
   expect(lastHeard()).toContain(`lines 2 to 3 from ${path}:\nconst two = 2;\nconst three = 3;\n`);
-  expect(await said(editor)).toEqual([expect.stringContaining('Explain')]);
+  expect(await said(editor)).toEqual([expect.stringMatching(/^Explain\s+cart\.js:2-3$/)]);
   await expect.poll(title).toContain('Explain');
 
   // A removed chip sends nothing, and comes back with the next selection.

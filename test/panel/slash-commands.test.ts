@@ -39,13 +39,11 @@ const test = base.extend({
   moves: [
     async ({ panel }, use) => {
       const moves = [];
-      const createRoutes = panel.createRoutes.bind(panel);
-      panel.createRoutes = () => [
+      panel.routes.push(
         ...PASSED_ON.map((request) => [request, (params) => panel.call(request, params)]),
         [requests.EnterPlanMode, () => panel.call(SetPermissionMode, { mode: 'plan' })],
         [requests.TakeToTerminal, ({ command }) => moves.push(command) > 0],
-        ...createRoutes(),
-      ];
+      );
       await use(moves);
     },
     { auto: true },

@@ -26,9 +26,8 @@ const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwH
 /** Opens the panel in a window that passes the requests about turns on, and notes them in `asked`. */
 async function open(panel, options?) {
   const asked = [];
-  const others = panel.createRoutes.bind(panel);
   const passOn = (request) => (params) => asked.push(request) && panel.client.deliver(request, params);
-  panel.createRoutes = () => [...Object.values(turns).map((request) => [request, passOn(request)]), ...others()];
+  panel.routes.push(...Object.values(turns).map((request) => [request, passOn(request)]));
   await panel.open(options);
   return asked;
 }

@@ -5,7 +5,7 @@ import { put } from './panel/steps';
 
 /** Gives the project the server `asking`, whose tool needs no permission, and any others. */
 export function installServers(box, others = {}) {
-  const asking = { command: process.execPath, args: [join(ROOT, 'dev/stand-ins/asking-server.mjs')] };
+  const asking = { command: process.execPath, args: [join(ROOT, 'dev/stand-ins/mcp-server.mjs')] };
   put(box, '.mcp.json', JSON.stringify({ mcpServers: { asking, ...others } }));
   put(box, '../home/.claude/settings.json', JSON.stringify({ permissions: { allow: ['mcp__asking'] } }));
 }

@@ -55,9 +55,11 @@ test('a file that is excluded, denied or ignored is private, also through a link
 });
 
 test('credentials are private outside git too, and everything is in Restricted Mode', async () => {
-  const { hidden } = project({});
+  const { folder, hidden } = project({});
   const secret = ['.env', 'api/.env.production', 'server.KEY', '.ssh/config'];
   expect(await hidden([...secret, '.env.example', 'env.ts'])).toEqual(secret);
+  const untitled = (fsPath) => isPrivate({ scheme: 'untitled', fsPath }, { folder, cwd: folder });
+  expect([await untitled('Untitled-1'), await untitled(join(folder, '.env'))]).toEqual([false, true]);
   editor.trusted = false;
   expect(await hidden(['env.ts'])).toEqual(['env.ts']);
 });

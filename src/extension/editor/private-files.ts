@@ -1,6 +1,6 @@
 // Which files never reach Claude by themselves, through the selection chip or the editor's tools.
 import { minimatch } from 'minimatch';
-import { basename, dirname, join, relative } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import * as vscode from 'vscode';
 import { isReadLimited, type RuleScope } from '../../client/read-rules';
 import type { Environment } from '../../protocol/supervisor';
@@ -13,7 +13,8 @@ const GIT_MS = 5_000;
 
 /** True for a file that is excluded in the editor, denied to Claude, or ignored by git, and whenever that is unsure. */
 export async function isPrivate(uri: vscode.Uri, session: RuleScope): Promise<boolean> {
-  if (uri.scheme === 'untitled') return false;
+  // An untitled document with a path is a file that has not been saved yet.
+  if (uri.scheme === 'untitled' && !isAbsolute(uri.fsPath)) return false;
   // Git runs programs that a repository's own configuration names.
   if (!vscode.workspace.isTrusted) return true;
   try {

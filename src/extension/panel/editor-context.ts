@@ -33,8 +33,7 @@ export async function contextOf(editor: vscode.TextEditor, session: SessionView)
   const worktreePath = isOwn ? undefined : copyInWorktree(path, session);
   // A file that merely is open has nothing to do with a session of another folder.
   if (!isOwn && !worktreePath && !selection) return undefined;
-  // An untitled document with a path is a file that has not been saved yet.
-  return (await isPrivate(uri.with({ scheme: 'file' }), session)) ? undefined : { path, worktreePath, selection };
+  return (await isPrivate(uri, session)) ? undefined : { path, worktreePath, selection };
 }
 
 function selectionIn(editor: vscode.TextEditor, cell: vscode.NotebookCell | undefined): EditorContext['selection'] {

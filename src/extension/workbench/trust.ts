@@ -13,6 +13,7 @@ import { CancelMove } from '../../protocol/moves';
 import * as sessions from '../../protocol/sessions';
 import { Hello, LocateClaude, Shutdown } from '../../protocol/supervisor';
 import { DetachTerminal, ResizeTerminal, WatchTerminal } from '../../protocol/terminal';
+import { ReadCommandOutput } from '../../protocol/turns';
 import { ForeseeForget } from '../../protocol/worktrees';
 
 /** Some of these would wake a sleeping `claude`. The supervisor refuses that, since Hello says `restricted`. */
@@ -20,7 +21,7 @@ const HARMLESS = [
   // Watching
   [sessions.WatchSessions, sessions.ListEvents, WatchConversation, ReadOlder, WatchLog, ClaimNotification, MarkSeen],
   [WatchTerminal, ResizeTerminal, DetachTerminal, ListChangedFiles, ListConversations],
-  [direct.GetContextUsage, direct.GetCatalog, direct.SuggestFiles, ReadLandingLog],
+  [direct.GetContextUsage, direct.GetCatalog, direct.SuggestFiles, ReadLandingLog, ReadCommandOutput],
   // Stopping
   [sessions.InterruptSession, sessions.StopSession, sessions.KillSession, sessions.EndIfUnused, CancelMove],
   [direct.InterruptAndWithdraw, direct.WithdrawMessage, direct.StopTask, CancelLanding],

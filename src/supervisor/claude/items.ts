@@ -2,6 +2,7 @@
 // get the same ids from here, which is what lets the two be joined.
 import type { SDKAssistantMessage, SDKMessageOrigin } from '@anthropic-ai/claude-agent-sdk';
 import { stripVTControlCharacters } from 'node:util';
+import { sentContextOf } from '../../common/editor-context';
 import { readUserText } from '../../common/user-words';
 import type { Change, Image, Item, ItemBody } from '../../protocol/conversation';
 import type { ToolInput } from '../../protocol/session';
@@ -110,6 +111,7 @@ export function userChanges(
   if (from && SENDERS[from.kind])
     return hasText(words) ? [notice(origin, 'info', `From ${SENDERS[from.kind]}:\n${words}`)] : [];
   const { images } = textAndImages(content);
+  const context = sentContextOf(textsOf(content));
   const hasWords = hasText(words) || (!!images && !continuation);
   const printed = stripVTControlCharacters(output).trim();
   const beside = (part: string, id?: string): Origin =>
@@ -117,7 +119,7 @@ export function userChanges(
   return [
     ...textsOf(content).flatMap((block) => toldCommand(block, origin)),
     ...(continuation ? [notice(beside('belay', ids[0]), 'info', `Belay told Claude:\n${continuation}`)] : []),
-    ...(hasWords ? [put(origin, { kind: 'user', text: words, images })] : []),
+    ...(hasWords ? [put(origin, { kind: 'user', text: words, images, context })] : []),
     ...(printed ? [notice(beside('output'), 'info', printed)] : []),
   ];
 }

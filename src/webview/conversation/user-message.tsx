@@ -1,6 +1,8 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { contextLabel } from '../../common/editor-context';
 import type { Item } from '../../protocol/conversation';
+import type { SentContext } from '../../protocol/editor-context';
 import { OfferRewind } from '../../protocol/panel';
 import { call } from '../host';
 import { conversation } from '../state/conversation';
@@ -8,7 +10,7 @@ import { attempt, facts } from '../state/session';
 import { useSelected } from '../state/store';
 import { outbox } from '../state/unsent';
 import type { Found } from '../state/view';
-import { HoverActions, IconButton, Images } from '../ui/controls';
+import { FileLink, HoverActions, Icon, IconButton, Images } from '../ui/controls';
 import { beginEdit, editOf } from './edits';
 import { MessageEditor } from './message-editor';
 import { Output } from './output';
@@ -31,6 +33,7 @@ export function UserMessage({ item, found }: { item: Extract<Item, { kind: 'user
     <article class="message" aria-label={item.parent ? 'Instructions' : 'You'} ref={article}>
       <Images images={item.images} />
       <Output text={item.text} title="Message" look="prose" found={found} />
+      {item.context && <Context {...item.context} />}
       <HoverActions text={() => item.text} label="Copy message">
         {!item.parent && (
           <>
@@ -47,5 +50,16 @@ export function UserMessage({ item, found }: { item: Extract<Item, { kind: 'user
         )}
       </HoverActions>
     </article>
+  );
+}
+
+/** What of the editor went with the message. */
+function Context(context: SentContext): VNode {
+  const { path, lines, cell } = context;
+  return (
+    <div class="sent-context muted">
+      <Icon name={lines ? 'list-selection' : 'file'} label={lines ? 'With the selection' : 'With the name of'} />{' '}
+      <FileLink to={{ path, line: cell ? undefined : lines?.[0] }}>{contextLabel(context)}</FileLink>
+    </div>
   );
 }

@@ -29,6 +29,8 @@ export class StandInWindow extends Window {
   /** The session on show, and the client that serves its page. */
   id;
   client;
+  /** A test can serve more requests, as `[request, handle]`. Add them before `open`. */
+  readonly routes = [];
   /** The parameters of the page's latest request of each kind in `NOTED`. */
   private readonly noted = new Map();
   private unsent;
@@ -104,6 +106,7 @@ export class StandInWindow extends Window {
     mirror.onChange(showFacts);
     mirror.start();
     return [
+      ...this.routes,
       ...PASSED_ON.map((request) => [request, (params) => client.call(request, params)]),
       ...DELIVERED.map((request) => [request, (params) => client.deliver(request, params)]),
       ...NOTED.map((request) => [request, (params) => void this.noted.set(request, params)]),
