@@ -166,8 +166,8 @@ test('/mcp lists the servers, reconnects one, turns one off and on, and offers s
   await panel.page.keyboard.press('Enter');
   await expect.poll(() => hasFocus(button(card, 'Turn On steady'))).toBe(true);
   await turn(panel, 'which tools?');
-  expect(lastRequest(box)).toContain('mcp__flaky__greet');
-  expect(lastRequest(box)).not.toContain('mcp__steady__greet');
+  expect(lastRequest(box)).toContain('mcp__flaky__ask');
+  expect(lastRequest(box)).not.toContain('mcp__steady__ask');
 
   await command(panel, '/mcp enable nobody');
   await card.getByText('No server is called “nobody”').waitFor();

@@ -73,7 +73,7 @@ test('an edit keeps its images and selection, outlasts a reload and a failure, a
   await queueBehind(panel, box, 'three', 'queued');
   await text.press('Enter');
   await finished(panel, /You said:.*two, again/s);
-  expect(await said(panel)).toEqual(['one', 'two, again']);
+  expect(await said(panel)).toEqual(['one', expect.stringMatching(/^two, again\s+cart.ts:3-5$/)]);
   expect(box.heard()).toEqual(['one', expect.stringContaining('two, again')]);
   expect(lastBlocks(box, 'text').map((block) => block.text.trim())).toContain(contextBlock(context));
   expect(lastBlocks(box, 'image')).toHaveLength(1);
@@ -91,7 +91,7 @@ test('an edit keeps its images and selection, outlasts a reload and a failure, a
   await editor.getByText('You began this edit of an earlier message').waitFor();
   await button(editor, 'Move to Message Box').click();
   expect(await draft(panel)).toBe('a\nb');
-  expect(await said(panel)).toEqual(['one', 'two, again']);
+  expect(await said(panel)).toEqual(['one', expect.stringMatching(/^two, again\s+cart.ts:3-5$/)]);
 });
 
 test("a subagent's command shows its output and time, goes to the background, and its turn has a duration", async ({

@@ -19,7 +19,7 @@ vi.mock('vscode', () => ({
   workspace: { notebookDocuments },
 }));
 vi.mock('../../../src/extension/editor/private-files', () => ({
-  isPrivate: async ({ scheme, path }) => scheme === 'file' && path.endsWith('.env'),
+  isPrivate: async ({ path }) => path.endsWith('.env'),
 }));
 
 const uriOf = (path, scheme = 'file') => ({ scheme, path, fsPath: path, with: (to) => uriOf(path, to.scheme) });
