@@ -66,7 +66,7 @@ test("Claude hears of new errors, uses the editor's tools, and never overwrites 
   };
   // A tool waits for a server that is starting, so the errors are told by the end of this, however slow the machine.
   const errorsAfter = async (text, replies, session = id) => {
-    const told = await turn(text, [...replies, editorTool('definition', PRICE)], session);
+    const told = await turn(text, [...replies, editorTool('definition', PRICE), editorTool('open_files')], session);
     return told.match(/(?<=errors that are )new since.*(\n\S+ error: .*)*/g) ?? [];
   };
 

@@ -37,7 +37,7 @@ export function uriOf(file: string): vscode.Uri {
 
 export function unsavedFiles(): string[] {
   const dirty = vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty).map(({ uri }) => uri);
-  // A tab that was restored with unsaved changes has no document until it is shown, and a notebook or a custom editor has none.
+  // A restored tab has no document until it is shown, and a notebook or a custom editor has no text document.
   const inTabs = tabs().flatMap((tab) => (tab.isDirty && uriInTab(tab)) || []);
   return [...new Set([...dirty, ...inTabs].flatMap((uri) => fileOf(uri) ?? []))];
 }

@@ -10,6 +10,8 @@ import { isInProject, pathFor, readableOf, shareCheckout } from './scope';
 
 /** For this long after an edit, an error that a slow server publishes is put down to it. */
 const FOLLOW_MS = 60_000;
+/** For git to say which files are private. A report that takes longer would miss its hook, so it waits for the next. */
+const WORDING_MS = 700;
 /** Of the tabs, and of the files that an agent has edited before, that are checked with each edit. */
 const MAX_TABS = 20;
 const MAX_EARLIER_FILES = 10;
@@ -45,6 +47,7 @@ class EditCheck {
   /** What was read before this batch. */
   private covered: string[] = [];
   private earlier: string[] = [];
+  private readonly untold: Promise<string>[] = [];
   private unfinished = 0;
   private entered = Promise.resolve();
   private closing: NodeJS.Timeout | undefined;
@@ -67,12 +70,16 @@ class EditCheck {
     await within(BEFORE_EDIT_MS, this.entered);
   }
 
-  /** An edit that is still announced at the user's next message was interrupted, and what changed since is not its doing. */
+  /** An edit that is still announced at the next message was interrupted, so a change to its file is not Claude's. */
   async after(atMessage: boolean): Promise<EditReport> {
     const edits = [...this.announced].flatMap(([file, before]) => {
       const after = textOnDisk(file);
       return atMessage || after === undefined || after === before ? [] : { file, before, after };
     });
+    if (this.announced.size > 0) {
+      clearTimeout(this.closing);
+      this.closing = setTimeout(() => this.close(), FOLLOW_MS).unref();
+    }
     this.announced.clear();
     const edited = edits.map(({ file }) => file);
     // A reading that has missed one deadline is not waited for again.
@@ -83,24 +90,24 @@ class EditCheck {
         this.ledger.noteEdits(edits);
         this.ledger.compare(readings);
       });
-      clearTimeout(this.closing);
-      this.closing = setTimeout(() => this.close(), FOLLOW_MS).unref();
     } else if (!isOverdue) this.read(this.ledger.openFiles(), [], (readings) => this.ledger.compare(readings));
 
     // Until the last reading is in, a finding may be one that a later edit has mended.
     const isDone = !isOverdue && (await within(atMessage ? BEFORE_MESSAGE_MS : AFTER_EDIT_MS, this.entered));
-    const text = isDone ? await describe(this.asker, this.ledger.takeFindings()) : '';
-    return { text, watching: !isDone || this.ledger.isOpen };
+    const findings = isDone ? this.ledger.takeFindings() : [];
+    if (findings.length > 0) this.untold.push(describe(this.asker, findings));
+    const isWorded = await within(WORDING_MS, Promise.all(this.untold));
+    const texts = isWorded ? await Promise.all(this.untold.splice(0)) : [];
+    return { text: texts.filter(Boolean).join('\n\n'), watching: !isDone || !isWorded || this.ledger.isOpen };
   }
 
   /** What has come by now waits for Claude's next step, however much later that is. */
   private close(): void {
-    if (this.announced.size > 0) this.closing?.refresh();
-    else
-      this.read(this.ledger.openFiles(), [], (readings) => {
-        this.ledger.compare(readings);
-        this.ledger.close();
-      });
+    if (this.announced.size > 0) return;
+    this.read(this.ledger.openFiles(), [], (readings) => {
+      this.ledger.compare(readings);
+      this.ledger.close();
+    });
   }
 
   /** Starts at once, since the files are about to change. Readings enter the ledger in the order of their starts. */
@@ -121,8 +128,9 @@ async function describe(asker: Asker, findings: Finding[]): Promise<string> {
   );
   const groups = new Map<string, string[]>();
   for (const { file, problem, edits, inDoubt } of findings.filter(({ file }) => readable.has(file))) {
+    const cause = edits.map((edited) => pathFor(asker, edited)).join(', ');
     const heading =
-      `The user's editor reports errors that are new since the edit of ${edits.map((edited) => pathFor(asker, edited)).join(', ')}` +
+      `The user's editor reports errors that are new since the edit of ${cause}` +
       (inDoubt ? '. Someone else has changed files meanwhile, which may be the cause:' : ':');
     const lines = groups.get(heading) ?? [];
     lines.push(describeProblem(pathFor(asker, file), problem));
