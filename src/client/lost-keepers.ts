@@ -2,7 +2,7 @@
 import { sep } from 'node:path';
 import type { ProcessId } from '../protocol/keeper';
 import { realPath } from '../system/paths';
-import { isAlive, processTable } from '../system/processes';
+import { isAlive, processTable, signalProcess, withDescendants } from '../system/processes';
 import { endRunProcesses } from '../system/processes/run';
 import type { Home } from '../system/state/home';
 import { listKeepers } from '../system/state/run-files';
@@ -37,10 +37,12 @@ export async function endLostKeepers(home: Home): Promise<void> {
   const all = keepers.length > 0 ? await processTable.list() : [];
   await Promise.all(
     keepers.map(async (keeper) => {
-      const agents = all.filter(({ parent }) => parent === keeper.pid);
-      await Promise.all(agents.map((agent) => endRunProcesses(undefined, agent, { name: 'SIGTERM' }))).finally(() =>
-        endRunProcesses(undefined, keeper),
-      );
+      const family = withDescendants(all, [keeper]);
+      // The keeper goes first, since it would start a supervisor when its agent ends.
+      await signalProcess(keeper, 'SIGKILL');
+      const agents = family.filter(({ parent }) => parent === keeper.pid);
+      await Promise.allSettled(agents.map((agent) => endRunProcesses(undefined, agent, { name: 'SIGTERM' })));
+      await Promise.all(family.map((member) => endRunProcesses(undefined, member)));
     }),
   );
 }
