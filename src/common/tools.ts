@@ -2,7 +2,18 @@ import type { ToolInput } from '../protocol/session';
 import { oneLine, plainOutput } from './text';
 
 /** The input field that says most about a call, in order of preference. */
-const SUBJECT_FIELDS = ['command', 'file_path', 'notebook_path', 'url', 'pattern', 'query', 'description', 'skill'];
+const SUBJECT_FIELDS = [
+  'command',
+  'file_path',
+  'notebook_path',
+  'url',
+  'pattern',
+  'query',
+  'description',
+  'skill',
+  'symbol',
+  'file',
+];
 
 const SUMMARY_LENGTH = 300;
 

@@ -21,3 +21,9 @@ export function describeRemoved({ worktree, branches = [] }: Partial<Removal>): 
   const parts = [...(worktree ? ['its worktree'] : []), ...branches.map((name) => `the merged branch ${name}`)];
   return parts.join(' and ') || undefined;
 }
+
+/** The worktree that a folder is in, and the checkout which that was made from. It goes by the path alone. */
+export function worktreeAround(folder: string | undefined): { path: string; root: string; inner: string } | undefined {
+  const [, path, root, inner = ''] = /^((.*)[\\/]\.claude[\\/]worktrees[\\/][^\\/]+)(.*)$/s.exec(folder ?? '') ?? [];
+  return path && root ? { path, root, inner } : undefined;
+}

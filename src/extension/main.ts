@@ -102,7 +102,7 @@ export function activate(extension: vscode.ExtensionContext): void {
     vscode.workspace.onDidGrantWorkspaceTrust(() => client.reintroduce().catch(showError)),
     panels.onDidClose((id) => void client.call(EndIfUnused, { id }).catch(() => undefined)),
     proposals.onDidChange(({ id, promptId }) => panels.get(id)?.post({ type: 'proposalChanged', promptId })),
-    ...registerEditorLink(client, mirror, home),
+    ...registerEditorLink(mirror, home),
     registerTree(client, mirror),
     registerInbox(client, mirror, views),
     registerNotifications(client, mirror, views),

@@ -3,6 +3,9 @@ import * as z from 'zod/mini';
 import type { Asker } from './editor';
 import { request } from './request';
 
+/** The start of the tools' names, and as a permission rule, all of them. */
+export const EDITOR_TOOLS = 'mcp__plugin_belay_editor';
+
 /** How long a window waits for a language server, which may first have to load the project. */
 export const TOOL_MS = 15_000;
 

@@ -45,13 +45,15 @@ test('a file that is excluded, denied or ignored is private, also through a link
   symlinkSync('out', join(folder, 'linked'));
   editor.exclude = {
     files: { '**/hidden': true, 'shown.ts': false, '**/*.js': { when: '$(basename).ts' } },
-    search: { '{dist,build}/': true },
+    search: { '{dist,build}/': true, '.claude/worktrees': true },
   };
   const secret = [
     ...['local.json', 'out/a.js', ':odd', 'link.json', 'linked/a.js'],
     ...['denied/a.ts', 'ask.md', 'src/hidden/a.ts', 'build/a.ts'],
   ];
-  expect(await hidden([...secret, 'src/é a.ts', 'shown.ts', 'main.js', 'src/build/a.ts'])).toEqual(secret);
+  expect(
+    await hidden([...secret, 'src/é a.ts', 'shown.ts', 'main.js', 'src/build/a.ts', '.claude/worktrees/w/a.ts']),
+  ).toEqual(secret);
 });
 
 test('credentials are private outside git too, and everything is in Restricted Mode', async () => {

@@ -17,7 +17,7 @@ import { warnOfUnsaved } from './unsaved';
 const DETACHED_MS = 5_000;
 
 /** Answers what sessions ask about this window's editor. */
-export function registerEditorLink(_client: unknown, mirror: SessionMirror, home: Home): Disposable[] {
+export function registerEditorLink(mirror: SessionMirror, home: Home): Disposable[] {
   const servers = new LanguageServers();
   const checks = new EditChecks(servers);
   const tools = new Tools(servers);

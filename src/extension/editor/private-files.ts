@@ -3,6 +3,7 @@ import { minimatch } from 'minimatch';
 import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import * as vscode from 'vscode';
 import { isReadLimited, type RuleScope } from '../../client/read-rules';
+import { worktreeAround } from '../../common/worktrees';
 import type { Environment } from '../../protocol/supervisor';
 import { findCheckout, Git } from '../../system/git/git';
 import { realPath } from '../../system/paths';
@@ -35,7 +36,8 @@ function isExcluded(uri: vscode.Uri): boolean {
       ([glob, value]) => (value === true ? glob.replace(/^\.?\/|\/$/g, '') : []),
     ),
   );
-  const folder = vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath;
+  // A user who keeps worktrees out of their searches does not mean to hide each from its own session.
+  const folder = worktreeAround(uri.fsPath)?.path ?? vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath;
   const withContents = globs.flatMap((glob) => [glob, `${glob}/**`]);
   return matchesAny(folder ? relative(folder, uri.fsPath) : uri.fsPath, withContents);
 }

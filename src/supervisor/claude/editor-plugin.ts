@@ -13,9 +13,6 @@ const SCRIPT = join(PLUGIN_FOLDER, 'serve.sh');
 /** When `claude` gives a call up. The server answers before that, unless it could not start. */
 const CALL_TIMEOUT_MS = TOOL_MS + 5_000;
 
-/** The start of the tools' names, and as a permission rule, all of them. */
-export const EDITOR_TOOLS = 'mcp__plugin_belay_editor';
-
 /** By their paths in the run's folder. */
 export function pluginFiles(home: Home, runFolder: string): Record<string, string> {
   const server = launcherCommand(home, 'tools', runFolder);

@@ -1,10 +1,10 @@
 // Hooks for one `claude` process alone. They go on its command line, never into the user's settings.
+import { EDITOR_TOOLS } from '../../protocol/editor-tools';
 import { BelayError } from '../../protocol/errors';
 import { SNAPSHOT_MS } from '../../protocol/limits';
 import { CHECK_MARK, WINDOW_ENTRY } from '../../system/state/editor-files';
 import type { Home } from '../../system/state/home';
 import { settingsIn } from './argument-rules';
-import { EDITOR_TOOLS } from './editor-plugin';
 import { launcherCommand, launcherCommandIfAny } from './launcher';
 
 /** Its timeout is in seconds, and must fit a timer. A prompt never expires, and the terminal's dialog outlasts it. */

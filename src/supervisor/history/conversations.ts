@@ -3,11 +3,11 @@ import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { oneLine } from '../../common/text';
+import { worktreeAround } from '../../common/worktrees';
 import type { PastConversation } from '../../protocol/history';
 import { listPaths } from '../../system/files';
 import { lastMessage } from '../claude/live-branch';
 import { isConversationId, timeOf, transcriptFolder, type TranscriptRecord } from '../claude/transcript';
-import { worktreeAround } from '../work/worktree/place';
 import { firstWordsIn, readFirstFolder, readOpening, readTitles } from './ends';
 import { conversationIdOf, givenName, type Names } from './names';
 

@@ -1,5 +1,6 @@
 // How the kinds that hold one conversation start or continue it.
 import { randomUUID } from 'node:crypto';
+import { worktreeAround } from '../../common/worktrees';
 import { BelayError } from '../../protocol/errors';
 import { option, withoutPrompt } from '../claude/arguments';
 import { lastMessage, transcriptEnd, wasEmptied } from '../claude/live-branch';
@@ -7,7 +8,7 @@ import { findHolder } from '../claude/presence';
 import { findPrompt } from '../claude/prompt-argument';
 import { findTranscript } from '../claude/transcript';
 import type { SessionRecord } from '../store/record';
-import { checkWorktree, worktreeAround } from '../work/worktree/place';
+import { checkWorktree } from '../work/worktree/place';
 import type { Launch } from './driver';
 
 export interface ConversationPlan {

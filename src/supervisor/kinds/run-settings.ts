@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import type { Asker } from '../../protocol/editor';
+import { EDITOR_TOOLS } from '../../protocol/editor-tools';
 import { findTrackingCheckout, Git } from '../../system/git/git';
 import { ASKER_FILE } from '../../system/state/editor-files';
 import { readRulesIn } from '../claude/argument-rules';
 import { option } from '../claude/arguments';
-import { EDITOR_TOOLS, forbidsPlugins, PLUGIN_FOLDER, pluginFiles } from '../claude/editor-plugin';
+import { forbidsPlugins, PLUGIN_FOLDER, pluginFiles } from '../claude/editor-plugin';
 import { beforeToolHooks, newErrorHooks, takeSettings, type Hooks } from '../claude/hooks';
 import type { Launch } from './driver';
 import { writeRunFile } from './run-file';

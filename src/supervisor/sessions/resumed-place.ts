@@ -1,6 +1,7 @@
 // Where a new session works when its conversation was last in a worktree.
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { worktreeAround } from '../../common/worktrees';
 import type { NewSession } from '../../protocol/sessions';
 import { isWithin } from '../../system/paths';
 import { lastMessage } from '../claude/live-branch';
@@ -9,7 +10,6 @@ import type { SessionRecord } from '../store/record';
 import { gitFor } from '../work/session-git';
 import { currentBranch } from '../work/worktree/branches';
 import { readInventory } from '../work/worktree/inventory';
-import { worktreeAround } from '../work/worktree/place';
 import type { Requester } from './launch';
 import type { Registry } from './registry';
 

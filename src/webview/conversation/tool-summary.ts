@@ -1,6 +1,7 @@
 import { plainOutput } from '../../common/text';
 import { descriptionOf, editedFileOf, readableResult, subjectOf } from '../../common/tools';
 import type { ToolResult } from '../../protocol/conversation';
+import { EDITOR_TOOLS } from '../../protocol/editor-tools';
 import type { ToolInput } from '../../protocol/session';
 import type { ToolItem } from './todos';
 
@@ -33,6 +34,10 @@ const TOOLS = new Map<string, { icon: string; label?: string; shows?: string | n
   ['AskUserQuestion', { icon: 'question', label: 'Question', shows: null }],
   ['EnterPlanMode', { icon: 'map', label: 'Start planning' }],
   ['ExitPlanMode', { icon: 'map', label: 'Plan' }],
+  [`${EDITOR_TOOLS}__diagnostics`, { icon: 'warning', label: 'Read problems' }],
+  [`${EDITOR_TOOLS}__open_files`, { icon: 'files', label: 'List open files' }],
+  [`${EDITOR_TOOLS}__definition`, { icon: 'symbol-method', label: 'Find definition' }],
+  [`${EDITOR_TOOLS}__references`, { icon: 'references', label: 'Find references' }],
 ]);
 
 /** A call in one line. */

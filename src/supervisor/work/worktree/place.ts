@@ -1,12 +1,5 @@
-// Where Claude Code and Belay keep worktrees.
 import { existsSync } from 'node:fs';
 import { BelayError } from '../../../protocol/errors';
-
-/** The worktree that a folder is in, and the checkout which that was made from. It goes by the path alone. */
-export function worktreeAround(folder: string | undefined): { path: string; root: string; inner: string } | undefined {
-  const [, path, root, inner = ''] = /^((.*)[\\/]\.claude[\\/]worktrees[\\/][^\\/]+)(.*)$/s.exec(folder ?? '') ?? [];
-  return path && root ? { path, root, inner } : undefined;
-}
 
 /** Left to itself, `claude` would carry on in the main checkout. */
 export function checkWorktree({ path, removed }: { path: string; removed?: boolean }): void {
