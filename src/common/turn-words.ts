@@ -15,6 +15,7 @@ export const FAILURES: Record<FailureCause, { label: string; next: string }> = {
   signed_out: { label: 'Signed out', next: 'Sign in, then retry.' },
   billing: { label: 'Billing problem', next: 'Check your plan or credit, then retry.' },
   refused: { label: 'Request refused', next: 'Correct what the error names, then retry or send another message.' },
+  blocked: { label: 'Blocked by a hook', next: 'Edit the message, or send another.' },
   max_turns: { label: 'Turn limit reached', next: 'Retry lets it go on.' },
   max_budget: { label: 'Budget used up', next: 'Continue in a session with a higher --max-budget-usd.' },
   cut_off: { label: 'Cut off', next: 'Retry continues the turn.' },

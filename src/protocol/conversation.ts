@@ -29,8 +29,8 @@ export type ItemBody =
   | { kind: 'tool'; name: string; input: ToolInput; result?: ToolResult }
   /** `resetsAt` is apart from the text, so that each viewer gives it in its own time zone. */
   | { kind: 'notice'; level: 'info' | 'warning' | 'error'; text: string; code?: ErrorCode; resetsAt?: number }
-  /** The user's own command, as they typed it. Claude is `told` its result with their next message. */
-  | { kind: 'shell'; text: string; result?: ShellResult; told?: boolean }
+  /** The user's own command, as they typed it. Its result is `sent` to Claude with their next message. */
+  | { kind: 'shell'; text: string; result?: ShellResult; sent?: boolean }
   | { kind: 'stderr'; text: string };
 
 export type Item = ItemBody & {

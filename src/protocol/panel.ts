@@ -54,6 +54,8 @@ const Outgoing = z.extend(Draft, {
   id: z.string(),
   context: z.optional(EditorContext),
   error: z.optional(z.string()),
+  /** Set when it is a change to a past message that the user has yet to send. */
+  purpose: z.optional(z.enum(['edit', 'fork'])),
   /** Set when it is the user's own command, and no message. */
   command: z.optional(z.string()),
 });

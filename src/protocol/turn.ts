@@ -6,7 +6,7 @@ export type WaitCause = (typeof WAIT_CAUSES)[number];
 
 export const FAILURE_CAUSES = [
   ...WAIT_CAUSES,
-  ...(['signed_out', 'billing', 'refused', 'max_turns', 'max_budget', 'cut_off', 'other'] as const),
+  ...(['signed_out', 'billing', 'refused', 'blocked', 'max_turns', 'max_budget', 'cut_off', 'other'] as const),
 ] as const;
 export type FailureCause = (typeof FAILURE_CAUSES)[number];
 

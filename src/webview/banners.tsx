@@ -68,9 +68,11 @@ function FailureBanner({ session }: { session: SessionView }): VNode {
   return (
     <Banner icon="flame" text={`The turn failed. ${describeFailure(session, ERROR_LENGTH) ?? ''}`}>
       <Remedy code={signedOut ? 'signed-out' : session.errorCode} />
-      <Button look="primary" onClick={() => act('retry')}>
-        Retry
-      </Button>
+      {session.failure !== 'blocked' && (
+        <Button look="primary" onClick={() => act('retry')}>
+          Retry
+        </Button>
+      )}
       <IconButton icon="close" label="Dismiss failure" onClick={() => act('dismiss')} />
     </Banner>
   );

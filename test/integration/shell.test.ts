@@ -1,5 +1,6 @@
 // `!command`: the user's own command in a Direct Session.
 import { expect } from 'vitest';
+import { bash, pauseAt, say } from '../../dev/scripted-model.mjs';
 import { InterruptAndWithdraw } from '../../src/protocol/direct';
 import { RunShellCommand } from '../../src/protocol/shell';
 import { test } from '../support/fixtures';
@@ -43,9 +44,17 @@ test('Interrupt ends a command, and of long output Claude gets the two ends', as
   await box.pidIn('pid');
   await box.call(InterruptAndWithdraw, { id });
   await over(box, id);
+  const hold = pauseAt(0);
+  box.model.script('Wait', [say('Waiting', hold.before), bash('true')]);
+  await box.send(id, 'Wait');
+  await hold.reached;
   await run(box, id, 'seq 20000');
   await over(box, id);
-  await box.turn(id, 'Well?');
+  // Of the messages that queue up behind a turn, only the first takes the results along.
+  for (const text of ['Well?', 'And?']) await box.send(id, text);
+  hold.release();
+  await box.waitFor(id, 'idle');
+  await box.turn(id, 'So?');
   const sent = ['<bash-exit-code>130', '<bash-stdout>1\\n2\\n', 'left out here', '\\n10000\\n', '20000</bash-stdout>'];
   expect(sent.map((text) => timesSent(box, text))).toEqual([1, 1, 1, 0, 1]);
 });

@@ -1,5 +1,7 @@
 import { expect } from 'vitest';
 import { bash } from '../../dev/scripted-model.mjs';
+import { RetryTurn } from '../../src/protocol/sessions';
+import { RunShellCommand } from '../../src/protocol/shell';
 import { test } from '../support/fixtures';
 import { put } from '../support/panel/steps';
 
@@ -20,8 +22,14 @@ test('a hook that blocks or fails is shown, and a blocked message is no finished
   box.model.script('Go', bash('echo one'), bash('echo deploy'), bash('echo hang'));
   const id = await box.start('Go');
   await box.waitFor(id, 'idle');
-  const { lastTurn } = await box.turn(id, 'Use hunter2');
-  expect(lastTurn).toMatchObject({ outcome: 'failed', text: 'A hook blocked the message. That is a password' });
+  await box.call(RunShellCommand, { id, messageId: crypto.randomUUID(), command: 'exit 7' });
+  await box.waitFor(id, ({ backgroundTasks }) => backgroundTasks.length === 0);
+  await box.send(id, 'Use hunter2');
+  const { lastTurn } = await box.waitFor(id, ({ failure }) => failure === 'blocked');
+  expect(lastTurn).toMatchObject({ outcome: 'failed', text: 'Blocked by a hook. That is a password' });
+  await expect(box.call(RetryTurn, { id })).rejects.toThrow('no turn to continue');
+  await box.turn(id, 'Never mind');
+  expect(JSON.stringify(box.model.requests.at(-1))).toContain('<bash-exit-code>7');
 
   await box.stop(id);
   expect((await box.said(id)).filter((line) => line.startsWith('notice: '))).toEqual([
@@ -31,6 +39,6 @@ test('a hook that blocks or fails is shown, and a blocked message is no finished
     'notice: A PreToolUse:Bash hook did not finish in time.',
     expect.stringContaining("didn't check this action"),
     'notice: A Stop hook told Claude to go on:\nRun the tests',
-    expect.stringMatching(/blocked by hook.*That is a password/s),
+    'notice: Blocked by a hook. That is a password',
   ]);
 });

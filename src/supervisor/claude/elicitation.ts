@@ -12,11 +12,12 @@ export function elicitationPrompt(id: string, request: Request, askedAt: number)
   return { id, tool: ELICITATION, input: { server, description, url, schema }, askedAt };
 }
 
-/** An Allow has what the user filled in as `content` in its input. */
+/** An Allow has what the user filled in as `content` in its input. One from elsewhere takes the defaults. */
 export function elicitationResult(prompt: Prompt, answer: Answer): { action: string; content?: FormContent } {
   if (answer.behavior === 'deny') return { action: 'decline' };
   const { url, fields = [] } = elicitationOf(prompt) ?? {};
-  const content = (answer.updatedInput?.content ?? {}) as FormContent;
+  const defaults = Object.fromEntries(fields.map((field) => [field.name, field.default]));
+  const content = (answer.updatedInput?.content ?? defaults) as FormContent;
   const problem = problemWith(content, fields);
   if (problem) throw new BelayError(`${problem} Fill in the form in the session's panel, or deny it.`);
   return url ? { action: 'accept' } : { action: 'accept', content };

@@ -41,7 +41,7 @@ export function describeHookProblem(hook: SDKHookResponseMessage): string | unde
   if (verdict?.continue === false) return say('stopped Claude', verdict.stopReason);
   const reason = hook.exit_code === BLOCKING_EXIT_CODE ? hook.stderr : verdict && reasonToBlock(verdict);
   if (reason === undefined) return hook.outcome === 'error' ? say(failure(hook.exit_code), hook.output) : undefined;
-  // `claude` words this one itself.
+  // `claude` tells of this one in a message of its own.
   if (hook.hook_event === 'UserPromptSubmit') return undefined;
   return say(BLOCKS[hook.hook_event] ?? 'objected', reason);
 }
@@ -50,7 +50,7 @@ export function describeHookProblem(hook: SDKHookResponseMessage): string | unde
 export function messageBlockIn(message: SDKInformationalMessage): string | undefined {
   // Not in the SDK's types.
   const outcome = (message as { prompt_submit_outcome?: { kind?: string; reason?: string } }).prompt_submit_outcome;
-  return outcome?.kind === 'blocked_by_hook' ? `A hook blocked the message. ${outcome.reason ?? ''}`.trim() : undefined;
+  return outcome?.kind === 'blocked_by_hook' ? `Blocked by a hook. ${outcome.reason ?? ''}`.trim() : undefined;
 }
 
 function reasonToBlock({ decision, reason, hookSpecificOutput: own }: z.infer<typeof Verdict>): string | undefined {

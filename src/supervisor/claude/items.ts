@@ -117,16 +117,16 @@ export function userChanges(
   const beside = (part: string, id?: string): Origin =>
     hasWords ? { ...origin, uuid: id && id !== origin.uuid ? id : `${origin.uuid}:${part}` } : origin;
   return [
-    ...textsOf(content).flatMap((block) => toldCommand(block, origin)),
+    ...textsOf(content).flatMap((block) => sentCommand(block, origin)),
     ...(continuation ? [notice(beside('belay', ids[0]), 'info', `Belay told Claude:\n${continuation}`)] : []),
     ...(hasWords ? [put(origin, { kind: 'user', text: words, images, context })] : []),
     ...(printed ? [notice(beside('output'), 'info', printed)] : []),
   ];
 }
 
-function toldCommand(block: string, origin: Origin): Change | [] {
+function sentCommand(block: string, origin: Origin): Change | [] {
   const result = shellResultIn(block);
-  return result ? put(origin, { kind: 'shell', text: `!${result.command}`, result, told: true }, result.id) : [];
+  return result ? put(origin, { kind: 'shell', text: `!${result.command}`, result, sent: true }, result.id) : [];
 }
 
 /** For a message that went through Belay. It shows even if it looks like context alone, so that none vanishes. */

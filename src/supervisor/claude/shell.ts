@@ -6,7 +6,7 @@ import type { ShellResult } from '../../protocol/shell';
 /** What `claude` keeps of the output of its own Bash tool. */
 const MAX_OUTPUT_LENGTH = 30_000;
 const OPENING = '<system-reminder>\nThe user ran this command themselves (id ';
-const TOLD = /^([\w-]+)\)\.\n<bash-input>([^<]*)<\/bash-input>(.*)\n<\/system-reminder>$/s;
+const ATTACHED = /^([\w-]+)\)\.\n<bash-input>([^<]*)<\/bash-input>(.*)\n<\/system-reminder>$/s;
 
 /** Not in the SDK's types. */
 export interface ShellLine {
@@ -44,7 +44,8 @@ function attachmentOf({ id, command, output, exitCode }: ShellResult): string {
 }
 
 export function shellResultIn(block: string): ShellResult | undefined {
-  const [, id, command = '', rest = ''] = (block.startsWith(OPENING) && TOLD.exec(block.slice(OPENING.length))) || [];
+  const [, id, command = '', rest = ''] =
+    (block.startsWith(OPENING) && ATTACHED.exec(block.slice(OPENING.length))) || [];
   return id === undefined ? undefined : { id, command: unescapeXml(command), ...outcomeOf(rest) };
 }
 

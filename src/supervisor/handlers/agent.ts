@@ -11,21 +11,28 @@ import { wake } from '../sessions/sleep';
 import { restoreWorktree } from '../sessions/worktrees';
 import type { HandlerContext } from './context';
 
-/**
- * Starts a session that has ended. Only a message starts one with unfinished work, since that begins a turn. A message
- * does not start one that was stopped: a script that sends to it must learn that.
- */
-export async function wakeAgent(context: HandlerContext, id: string, forMessage = false): Promise<Agent> {
+/** Starts a session that is asleep or has unfinished work, but not one that was stopped: a script must learn of that. */
+export async function agentForMessage(context: HandlerContext, id: string): Promise<Agent> {
   const { peer, registry } = context;
   const session = registry.find(id);
   await session.known();
-  if (forMessage && wakesOnMessage(session)) await restoreWorktree(registry, session, peer);
+  if (wakesOnMessage(session)) await restoreWorktree(registry, session, peer);
   const agent = await session.exclusively(async (transaction) => {
-    if (forMessage && isArriving(session)) return undefined;
-    if ((forMessage ? wakesOnMessage : wakesToAnswer)(session)) await wake(session, transaction, peer, registry.peers);
+    if (isArriving(session)) return undefined;
+    if (wakesOnMessage(session)) await wake(session, transaction, peer, registry.peers);
     return agentOf(session);
   });
-  return agent ?? untilArrived(session).then(() => wakeAgent(context, id, forMessage));
+  return agent ?? untilArrived(session).then(() => agentForMessage(context, id));
+}
+
+/** Starts a session that is asleep or stopped, but not one with unfinished work, which would begin a turn. */
+export async function wakeAgent({ peer, registry }: HandlerContext, id: string): Promise<Agent> {
+  const session = registry.find(id);
+  await session.known();
+  return session.exclusively(async (transaction) => {
+    if (wakesToAnswer(session)) await wake(session, transaction, peer, registry.peers);
+    return agentOf(session);
+  });
 }
 
 /** For what concerns only a process that is running, and so starts none. */

@@ -11,7 +11,7 @@ import { shellAttachments, shellInput } from '../claude/shell';
 import { contentOf, messageInput } from '../claude/stream';
 import { interrupt } from '../sessions/operations';
 import { checkMode, withChosenMode } from '../sessions/permission-mode';
-import { agentAtWork, agentOf, askAgent, runningAgent, wakeAgent } from './agent';
+import { agentAtWork, agentForMessage, agentOf, askAgent, runningAgent, wakeAgent } from './agent';
 import type { HandlerContext } from './context';
 
 export function serveDirect(context: HandlerContext): void {
@@ -23,11 +23,13 @@ export function serveDirect(context: HandlerContext): void {
     const session = registry.find(id);
     const repeated = (): boolean => session.record.messageIds.includes(messageId);
     if (repeated()) return;
-    const agent = await wakeAgent(context, id, true);
+    const agent = await agentForMessage(context, id);
     const mayBeQueued = isInTurn(session.activity);
     const mentioned = await attachmentsFor(text, mayBeQueued, (request) => agent.ask(request));
     const shared = inEditor && takesContext(text) ? [contextBlock(inEditor)] : [];
-    const attachments = [...shellAttachments(text, session.record.untold), ...shared, ...mentioned];
+    const underWay = agent.resultsUnderWay();
+    const results = session.record.pendingResults?.filter((result) => !underWay.includes(result.id));
+    const attachments = [...shellAttachments(text, results), ...shared, ...mentioned];
     // The run that had it may have been found dead only now.
     if (!repeated()) await agent.send(messageInput(messageId, contentOf(text, images, attachments)));
   });

@@ -109,8 +109,10 @@ export interface RunReport {
   name?: string;
   model?: string;
   effort?: string;
-  /** A command of the user's own has ended, or Claude has been `told` of it. */
-  shell?: { result: ShellResult; told: boolean };
+  /** A command of the user's own has ended. */
+  shellResult?: ShellResult;
+  /** The ids of such results that have reached the conversation. */
+  deliveredResults?: string[];
   /** Report it before `activity` shows that the turn is over. */
   lastTurn?: EndedTurn;
 }
@@ -150,6 +152,8 @@ export interface Agent {
   ask<Name extends ControlName>(request: ControlRequest<Name>, deadlineMs?: number): Promise<ControlResponses[Name]>;
   /** Returns the messages that were queued. */
   interruptAndWithdraw(): Promise<QueuedMessage[]>;
+  /** The ids of the results of the user's commands that a message is already taking to Claude. */
+  resultsUnderWay(): string[];
   /** The user has signed in since `claude` said that they had not. */
   noteSignedIn(): void;
 }

@@ -38,6 +38,8 @@ export async function retry(session: Session, requester: Requester, peers: Peers
       throw new BelayError(`Session ${session.id} is waiting, and goes on by itself. Run "belay ls" to see when.`);
     if (!failure)
       throw new BelayError(`The last turn of session ${session.id} did not fail. Send it a message instead.`);
+    if (failure.cause === 'blocked')
+      throw new BelayError('A hook blocked the message, so there is no turn to continue. Edit it, or send another.');
     if (isBusy(session) || failure.state === 'continued') return;
     const now = session.services.clock.now();
     await continueTurn(session, transaction, withOwnAccount(session, requester, peers), { since: now });

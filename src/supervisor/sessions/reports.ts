@@ -14,14 +14,14 @@ const KEPT_SHELL_RESULTS = 10;
 
 /** A session's model changes only here: the menu and `/model` both count once `claude` has accepted them. */
 export function withReport(record: SessionRecord, report: RunReport): Edits {
-  const { name, firstWords, model, effort, shell, mode, configDir, conversationId, resumedId, lastTurn } = report;
+  const { name, firstWords, model, effort, mode, configDir, conversationId, resumedId, lastTurn } = report;
   const conversation = conversationId ? withConversation(record, conversationId) : {};
   return {
     name: name ?? record.name ?? firstWords ?? null,
     ...(firstWords && !name && record.name === null && { untitled: { name: firstWords, tries: 0 } }),
     model: model ?? record.model,
     ...(effort && { effort: effort === DEFAULT_EFFORT ? undefined : effort }),
-    ...(shell && withShellResult(record, shell)),
+    ...((report.shellResult ?? report.deliveredResults) && withResults(record, report)),
     resumedId: resumedId ?? record.resumedId,
     ...(mode && withSeenMode(record, mode)),
     ...(configDir && withConfigDir(record, configDir)),
@@ -44,9 +44,9 @@ export function withLeftovers(record: SessionRecord, { editedFiles = [], planLim
   };
 }
 
-function withShellResult({ untold = [] }: SessionRecord, { result, told }: NonNullable<RunReport['shell']>): Edits {
-  const others = untold.filter(({ id }) => id !== result.id);
-  return { untold: told ? others : [...others, result].slice(-KEPT_SHELL_RESULTS) };
+function withResults({ pendingResults = [] }: SessionRecord, { shellResult, deliveredResults = [] }: RunReport): Edits {
+  const others = pendingResults.filter(({ id }) => id !== shellResult?.id && !deliveredResults.includes(id));
+  return { pendingResults: others.concat(shellResult ?? []).slice(-KEPT_SHELL_RESULTS) };
 }
 
 /** A run repeats its last turn in each report, also once it has gone on to another conversation. */

@@ -125,7 +125,7 @@ function withRewind(
     ),
     lastTurn: undefined,
     news: undefined,
-    untold: cut.shellResults,
+    pendingResults: cut.shellResults,
     // With no message left, the next launch begins a new conversation, and that must not be a copy again.
     ...(!cut.kept && { forkOf: undefined, forkAt: undefined, forkAfter: undefined }),
   };

@@ -10,6 +10,8 @@ import type { Session } from './session';
 /** A first message such as "hi" gives no title, and a gateway may never give one. Each try is a request to the model. */
 const MAX_TRIES = 2;
 const TITLE_MS = 60_000;
+const LOOK_EVERY_MS = 2_000;
+const MAX_LOOKS = 10;
 
 export function titleJob(): Job<Session> {
   return { dueAt: ({ record, activity }) => (activity ? titleTime(record) : undefined), run: giveTitle };
@@ -29,15 +31,23 @@ async function giveTitle(session: Session): Promise<void> {
   const title = oneLine((await titleOf(session).catch(() => undefined)) ?? '', MAX_NAME_LENGTH);
   if (!title) return;
   // The user may have named it meanwhile.
-  await session.update(({ name, untitled }) => (name === untitled?.name ? { name: title, untitled: undefined } : {}));
+  await session.update(({ name, untitled }) =>
+    name === untitled?.name ? { name: title, titled: title, untitled: undefined } : {},
+  );
 }
 
 /** A terminal's `claude` makes a title by itself. One that reads stream-json has to be asked. */
-async function titleOf({ record, watcher, activity }: Session): Promise<string | null | undefined> {
+async function titleOf({ record, watcher, activity, services }: Session): Promise<string | null | undefined> {
   if (watcher?.agent) {
     const request = { subtype: 'generate_session_title', description: activity?.opening ?? '', persist: true } as const;
     return (await watcher.agent.ask(request, TITLE_MS)).title;
   }
   const transcript = findTranscript(record.configDir, record.cwd, record.savedId ?? '');
-  return transcript && (await readTitles(transcript)).generated;
+  // A short turn can end before the title is made.
+  for (let looks = 0; transcript && looks < MAX_LOOKS; looks++) {
+    const { generated } = await readTitles(transcript);
+    if (generated) return generated;
+    await new Promise<void>((resolve) => services.clock.after(LOOK_EVERY_MS, resolve));
+  }
+  return undefined;
 }

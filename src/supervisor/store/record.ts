@@ -111,6 +111,8 @@ export const SessionRecord = z.object({
   name: z.nullable(z.string()),
   /** The name that it got from its first message. While that is still its name, Belay asks for a title. */
   untitled: z.optional(z.object({ name: z.string(), tries: z.number(), triedAfter: z.optional(z.number()) })),
+  /** The title that the model gave it. While that is its name, the user has not named it. */
+  titled: z.optional(z.string()),
   folder: z.string(),
   cwd: z.string(),
   createdAt: z.number(),
@@ -163,7 +165,7 @@ export const SessionRecord = z.object({
   editedFiles: z.optional(z.array(z.string())),
 
   /** The user's own commands that have ended since their last message, which is to take them to Claude. */
-  untold: z.optional(z.array(z.custom<ShellResult>())),
+  pendingResults: z.optional(z.array(z.custom<ShellResult>())),
 
   lastTurn: z.optional(TurnRecord),
   planLimits: z.optional(z.array(z.object({ name: z.string(), used: z.number(), resetsAt: z.number() }))),

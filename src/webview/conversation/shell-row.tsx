@@ -38,8 +38,8 @@ export function ShellRow({ item, found }: { item: ShellItem; found?: Found }): V
   );
 }
 
-function describeEnd({ result, told }: ShellItem): string {
+function describeEnd({ result, sent }: ShellItem): string {
   if (!result) return 'The session ended before this command did.';
   const status = result.exitCode === undefined ? 'It did not run.' : `Exit code ${result.exitCode}.`;
-  return told ? status : `${status} Claude gets the result with your next message.`;
+  return sent ? status : `${status} Claude gets the result with your next message.`;
 }

@@ -14,6 +14,7 @@ import { textAndImages } from '../../claude/items';
 import type { RunHandle } from '../../engine/run';
 import type { Agent } from '../driver';
 import { MAX_MESSAGE_IDS, SIGNED_IN_ID } from './fold';
+import { resultIdsIn } from './shell';
 import type { DirectState, Message } from './state';
 import { DirectTasks } from './tasks';
 
@@ -85,6 +86,10 @@ export class DirectAgent implements Agent {
     return this.withdrawn
       .splice(0)
       .flatMap(({ id, content }) => (cancelled.includes(id) ? { id, ...textAndImages(content) } : []));
+  }
+
+  resultsUnderWay(): string[] {
+    return this.state().messages.flatMap(({ content }) => resultIdsIn(content));
   }
 
   /** The request is only a way to put this in the journal. */

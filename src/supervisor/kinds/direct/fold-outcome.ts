@@ -72,7 +72,7 @@ export function foldMissingResult(state: DirectState): DirectState {
 function endedBy(state: DirectState, result: SDKResultMessage): EndedTurn {
   const { turn } = state;
   const reason = result.terminal_reason;
-  if (turn?.blocked && !turn.progressed) return failing(state, 'other', turn.blocked);
+  if (turn?.blocked && !turn.progressed) return failing(state, 'blocked', turn.blocked);
   if (result.subtype === 'success' && !result.is_error && ENDED_WELL.includes(reason))
     return ending(state, 'done', result.result || turn?.words);
   if (turn?.interrupted || reason?.startsWith('aborted')) return ending(state, 'interrupted', turn?.words);

@@ -12,7 +12,7 @@ import type { Change } from '../../../protocol/conversation';
 import type { Frame } from '../../../protocol/frames';
 import { MAX_LINE_BYTES, MIB } from '../../../protocol/limits';
 import { effortChosenIn, modelChosenIn, nameChosenIn } from '../../claude/commands';
-import { describeHookProblem } from '../../claude/hook-events';
+import { describeHookProblem, messageBlockIn } from '../../claude/hook-events';
 import {
   assistantChanges,
   blockId,
@@ -30,7 +30,7 @@ import type { RunReport } from '../driver';
 import { fold } from './fold';
 import { nextBlockIndex } from './fold-turn';
 import { narrateServers } from './servers';
-import { shellChange, shellResultOf } from './shell';
+import { shellChange, shellReport, shellResultOf } from './shell';
 import type { DirectState } from './state';
 import { timed } from './turn-time';
 
@@ -41,6 +41,7 @@ export interface Step {
   response?: SDKControlResponse['response'];
   /** What the user chose, and `claude` has accepted with this frame. */
   chosen?: Pick<RunReport, 'model' | 'effort' | 'name'>;
+  shell?: RunReport;
 }
 
 /** Folds one frame, and tells what it adds to the conversation. */
@@ -60,7 +61,7 @@ export function step(before: DirectState, frame: Frame): Step {
       changes.push(...timed(narrate(before, message, origin), state, message));
       const response = message.type === 'control_response' ? message.response : undefined;
       const chosen = { model: modelChosenIn(message), effort: effortChosenIn(message), name: nameChosenIn(message) };
-      return { state, changes, response, chosen };
+      return { state, changes, response, chosen, shell: shellReport(before, message) };
     } else if (state.shell && state.shell !== before.shell) changes.push(shellChange(state.shell));
   } catch {
     // A message of a known type in an unknown shape shows nothing, like one of an unknown type.
@@ -199,7 +200,8 @@ function narrateSystem(
     case 'local_command_output':
       return [notice(origin, 'info', stripVTControlCharacters(message.content))];
     case 'informational': {
-      const text = stripVTControlCharacters(message.content);
+      // Its own words for a block repeat the whole message, with all that Belay attached.
+      const text = stripVTControlCharacters(messageBlockIn(message) ?? message.content);
       if (message.tag === 'hook_no_verdict') return [oncePerTurn(state, origin, text)];
       return [notice(origin, message.level === 'warning' ? 'warning' : 'info', text)];
     }

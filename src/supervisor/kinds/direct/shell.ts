@@ -2,8 +2,10 @@
 import type { SDKUserMessage } from '@anthropic-ai/claude-agent-sdk';
 import type { Change } from '../../../protocol/conversation';
 import type { ShellResult } from '../../../protocol/shell';
-import { put } from '../../claude/items';
-import { shellOutcomeIn } from '../../claude/shell';
+import { put, textsOf } from '../../claude/items';
+import { shellOutcomeIn, shellResultIn } from '../../claude/shell';
+import type { Content, StreamMessage } from '../../claude/stream';
+import type { RunReport } from '../driver';
 import type { DirectState } from './state';
 
 /** `claude` prints the result as a user's message, under an id of its own. */
@@ -13,6 +15,17 @@ export function shellResultOf(
 ): ShellResult | undefined {
   const outcome = shell && typeof content === 'string' && !messageIds.includes(uuid) && shellOutcomeIn(content);
   return outcome ? { id: shell.id, command: shell.command, ...outcome } : undefined;
+}
+
+export function resultIdsIn(content: Content): string[] {
+  return textsOf(content).flatMap((block) => shellResultIn(block)?.id ?? []);
+}
+
+/** `claude` echoes a message once that is in the conversation, which one that a hook blocks never is. */
+export function shellReport(state: DirectState, message: StreamMessage): RunReport | undefined {
+  if (message.type !== 'user') return undefined;
+  const [shellResult, deliveredResults] = [shellResultOf(state, message), resultIdsIn(message.message.content)];
+  return shellResult || deliveredResults.length > 0 ? { shellResult, deliveredResults } : undefined;
 }
 
 export function shellChange({ id, command, at }: NonNullable<DirectState['shell']>, result?: ShellResult): Change {

@@ -46,14 +46,14 @@ export class DirectWatcher implements Watcher {
     let size = 0;
     for (const frame of frames) {
       const before = this.state;
-      const { state, changes: told, response, chosen: { model, effort, name } = {} } = step(before, frame);
+      const { state, changes: told, response, shell, chosen: { model, effort, name } = {} } = step(before, frame);
       this.state = state;
       this.agent.noteFrame(before, response);
       if (state.lastTurn && state.lastTurn !== before.lastTurn) this.report();
       const configDir = response?.subtype === 'success' && configDirInAnswer(response.response);
       if (configDir) this.host.report({ configDir });
       if (model ?? effort) this.host.report({ model, effort });
-      told.forEach((change) => this.reportShell(change));
+      if (shell) this.host.report(shell);
       if (name && frame.at > this.watchingSince) this.host.report({ name: oneLine(name, MAX_NAME_LENGTH) });
       changes.push(...told);
       size += frame.data.length;
@@ -133,11 +133,6 @@ export class DirectWatcher implements Watcher {
     const { firstWords, conversationId, modes, at, lastTurn } = this.state;
     const mode = modes ? { name: modes.current, at } : undefined;
     this.host.report({ firstWords, conversationId, mode, lastTurn: lastTurn ?? undefined });
-  }
-
-  private reportShell(change: Change): void {
-    const item = change.op === 'put' && change.item.kind === 'shell' ? change.item : undefined;
-    if (item?.result) this.host.report({ shell: { result: item.result, told: item.told ?? false } });
   }
 
   private checkServers(): void {
