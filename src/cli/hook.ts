@@ -76,6 +76,7 @@ function reportOf(input: HookInput): HookReport {
       isShell: type === 'shell',
     }));
     report.reply = endOf(input.last_assistant_message ?? '', MAX_TURN_TEXT_LENGTH);
+    report.effort = input.effort?.level;
     report.background = { tasks, scheduled: !!input.session_crons?.length };
   }
   if (!('tool_input' in input)) return report;

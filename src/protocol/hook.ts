@@ -12,6 +12,8 @@ export interface HookReport {
   resumes?: boolean;
   transcript?: string;
   mode?: string;
+  /** Of the turn that has ended. */
+  effort?: string;
   /** The start of the user's message. */
   words?: string;
   /** The end of Claude's reply. */

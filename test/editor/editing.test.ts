@@ -1,13 +1,15 @@
-// Going on from a past message, in the parts that need a window: the dialog about files, and a fork's tab.
+// The parts of editing, forking and slash commands that need a window.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { ForgetSession, RenameSession } from '../../src/protocol/sessions';
 import { test } from '../support/editor/fixtures';
+import { command } from '../support/panel/slash-commands';
 import { button, card, finished, said } from '../support/panel/steps';
 import { makeRepository } from '../support/repository';
 import { bash } from '../../dev/scripted-model.mjs';
 
-test('an edit takes the files back only once the user agrees, and a fork opens in a tab of its own', async ({
+test('an edit rewinds files once the user agrees, a fork gets a tab, and commands reach the workbench', async ({
   box,
   editor,
 }) => {
@@ -48,4 +50,19 @@ test('an edit takes the files back only once the user agrees, and a fork opens i
   await button(editor.conversation(), 'Fork after this reply').first().click();
   await editor.tab('Paint (fork) (fork)').waitFor();
   await expect.poll(() => said(editor)).toEqual(['Hello']);
+
+  // The slash commands that need the workbench. test/panel has the rest.
+  const past = await box.start('remember the lexer');
+  await box.waitFor(past, 'idle');
+  await box.call(RenameSession, { id: past, name: 'Parser work' });
+  await box.stop(past);
+  await box.call(ForgetSession, { id: past });
+  await command(editor, '/resume parser');
+  await editor.conversation().getByText('You said: remember the lexer').waitFor();
+  await command(editor, '/theme');
+  await button(editor.panel(), 'Continue in Terminal').click();
+  await editor.dialog().getByRole('button', { name: 'Trust' }).click();
+  await editor.terminalShows('❯ /theme');
+  await editor.page.keyboard.press('Enter');
+  await editor.terminalShows('Dark mode');
 });

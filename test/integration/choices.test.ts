@@ -1,11 +1,12 @@
 // What a session keeps besides its conversation: its effort and its title. And what its panel may ask while it is stopped.
 import { expect } from 'vitest';
-import { say, tool } from '../../dev/scripted-model.mjs';
+import { pauseAt, say, tool } from '../../dev/scripted-model.mjs';
 import { GetCatalog, RewindFiles, SendMessage, StopTask, SuggestFiles } from '../../src/protocol/direct';
 import { SetEffort } from '../../src/protocol/effort';
 import { until } from '../../dev/until.mjs';
 import { test } from '../support/fixtures';
 import { put } from '../support/panel/steps';
+import { view } from '../support/screen';
 
 test('effort, from the menu or from /effort, outlasts a resume', async ({ box }) => {
   const id = await box.create();
@@ -53,4 +54,19 @@ test('a stopped session starts to answer its panel, and begins no turn', async (
   expect(box.model.requests).toHaveLength(2);
   await whenStopped(StopTask, { taskId: 'none' });
   expect((await box.session(id)).status).toBe('exited');
+});
+
+test('a terminal gets its title though that comes late, and an effort chosen there is kept', async ({ box }) => {
+  const title = pauseAt(0);
+  box.model.aside = () => say('{"title":"Cart total"}', title.before);
+  const id = await box.create();
+  await box.call(SetEffort, { id, effort: 'low' });
+  await box.belay('move', id, '--to', 'terminal', '--trust');
+  const screen = await view(box, id);
+  await screen.submit('/effort high');
+  await screen.shows('effort level to high');
+  await screen.submit('Please mend the total of the cart');
+  await box.waitFor(id, ({ lastTurn, effort }) => lastTurn && effort === 'high');
+  title.release();
+  await box.waitFor(id, ({ name }) => name === 'Cart total');
 });

@@ -44,6 +44,7 @@ test('Interrupt ends a command, and of long output Claude gets the two ends', as
   await box.pidIn('pid');
   await box.call(InterruptAndWithdraw, { id });
   await over(box, id);
+  box.model.fallback = () => say('Noted.');
   const hold = pauseAt(0);
   box.model.script('Wait', [say('Waiting', hold.before), bash('true')]);
   await box.send(id, 'Wait');

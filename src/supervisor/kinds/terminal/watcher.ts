@@ -180,8 +180,10 @@ export class TerminalWatcher implements Watcher {
   }
 
   private report(): void {
-    const { firstWords, mode, resumedId, latest } = this.state;
+    const { firstWords, mode, resumedId, latest, stop } = this.state;
     this.mode.noteHook(mode);
+    // A hook tells the level in use. Only where Belay passes a level on would a resume undo a change made here.
+    if (stop?.effort && this.host.record().effort) this.host.report({ effort: stop.effort });
     this.host.report({ firstWords, resumedId, conversationId: this.presence?.sessionId ?? latest?.conversationId });
   }
 
