@@ -10,13 +10,13 @@ import { Name, SessionRef } from './sessions';
 const MessageRef = z.extend(SessionRef, { messageId: z.string() });
 
 export interface EditFacts {
-  /** The messages that `claude` read as one with this one, oldest first and including it. */
+  /** The messages that `claude` read as one with this one, oldest first and including it. None if it never reached the conversation. */
   messageIds: string[];
   /** What of the editor went with it. */
   context?: EditorContext;
 }
 
-/** What only the transcript knows of a message. It changes nothing, and fails if there is no going back to it. */
+/** What only the transcript knows of a message. It changes nothing. */
 export const PrepareEdit = request('turns/prepareEdit', MessageRef).returns<EditFacts>();
 
 /**

@@ -1,14 +1,16 @@
 import { expect } from 'vitest';
 import { applyChange } from '../../src/common/items';
+import { conversationAsMarkdown } from '../../src/extension/panel/markdown';
 import { WatchConversation } from '../../src/protocol/conversation';
 import { SendMessage } from '../../src/protocol/direct';
 import { InterruptSession } from '../../src/protocol/sessions';
 import { RunShellCommand } from '../../src/protocol/shell';
 import { PrepareEdit, ForkAtMessage, RewindConversation } from '../../src/protocol/turns';
 import { isRunning } from '../../dev/cleanup.mjs';
-import { bash, httpError, pauseAt, say } from '../../dev/scripted-model.mjs';
+import { bash, httpError, pauseAt, say, tool } from '../../dev/scripted-model.mjs';
 import { until } from '../../dev/until.mjs';
 import { test } from '../support/fixtures';
+import { lastResult, put } from '../support/panel/steps';
 
 const REWOUND = 'You went back to an earlier message. Claude no longer sees what followed it.';
 const turnOf = (text) => [text, `You said: ${text}`];
@@ -21,8 +23,9 @@ function stepsOn(box, id) {
     return { id, messageId: item.uuid ?? item.id };
   };
   return {
+    items,
     ref,
-    shown: async () => (await items()).map((item) => item.text ?? item.input.command),
+    shown: async () => (await items()).map((item) => item.text ?? item.input.command ?? item.name),
     rewind: async (text) => box.call(RewindConversation, await ref(text)),
     fork: async (text) => box.call(ForkAtMessage, await ref(text)),
     async turns(...texts) {
@@ -165,6 +168,89 @@ test('merged and queued messages can be gone back to, and work that was abandone
   expect(box.model.requests.length).toBe(requests + 2);
   expect(box.heard()).toEqual(['one', 'wait', 'last']);
   expect(JSON.stringify(box.model.requests.at(-1).messages)).not.toMatch(/meanwhile|server\.pid|task-notification>/);
+});
+
+test('an edit leaves unused forks whole, and a fork gets the results that went with its message', async ({ box }) => {
+  const id = await box.create();
+  const { items, rewind, fork, turns } = stepsOn(box, id);
+  await turns('one');
+  await box.call(RunShellCommand, { id, messageId: crypto.randomUUID(), command: 'echo $((40 + 2))' });
+  await until(async () => (await box.said(id)).at(-1).endsWith('42'));
+  await turns('two', 'three');
+  const [beforeTwo, afterTwo, beforeThree] = [
+    await fork('two'),
+    await fork((await items()).at(-3).text),
+    await fork('three'),
+  ];
+  for (const copy of [afterTwo, beforeThree]) await box.stop(copy);
+  await box.turn(beforeTwo, 'aside');
+  expect(JSON.stringify(box.model.requests.at(-1).messages)).toContain('$((40 + 2))');
+
+  const { pid } = await box.session(id);
+  await rewind('three');
+  await turns('four');
+  expect((await box.session(id)).pid, 'no fork has what was abandoned').toBe(pid);
+  await rewind('two');
+  for (const copy of [afterTwo, beforeThree]) {
+    await box.resume(copy);
+    await box.turn(copy, 'aside');
+    expect(box.heard()).toEqual(['one', expect.stringMatching(/two$/), 'aside']);
+  }
+});
+
+test('an edit undoes a schedule, a /compact and the first task’s title', async ({ box }) => {
+  let title = 'Wrong task';
+  box.model.aside = () => say(JSON.stringify({ title }));
+  const id = await box.create();
+  const { items, shown, rewind, turns } = stepsOn(box, id);
+  await turns('pasted by mistake');
+  await box.waitFor(id, ({ name }) => name === 'Wrong task');
+  title = 'Cart total';
+  await rewind('pasted by mistake');
+  await turns('mend the cart');
+  await box.waitFor(id, ({ name }) => name === 'Cart total');
+  // So short a conversation is summarised whole.
+  await turns('/compact');
+  await rewind('/compact');
+  expect(await shown()).toEqual([...turnOf('mend the cart'), REWOUND]);
+
+  for (const prompt of ['kept job', 'abandoned job'])
+    box.model.script(prompt, tool('CronCreate', { cron: '0 0 1 1 *', prompt }));
+  box.model.script('list', tool('CronList', {}));
+  await turns('kept job', 'abandoned job', 'list');
+  expect(lastResult(box)).toContain('abandoned job');
+  await rewind('abandoned job');
+  await turns('list');
+  expect(lastResult(box).match(/\w+ job/g)).toEqual(['kept job']);
+
+  const before = (await shown()).filter((text) => text !== REWOUND);
+  await turns('/compact keep only A');
+  await rewind('/compact keep only A');
+  expect(await shown(), 'the preserved reply goes too').toEqual([...before.slice(0, -1), REWOUND]);
+  await turns('last');
+  expect(box.heard()).toEqual(['mend the cart', 'kept job', 'list', 'last']);
+  const exported = conversationAsMarkdown('Name', await items());
+  expect(exported).toMatch(/mend the cart.*kept job.*You went back.*last/s);
+  expect(exported).not.toMatch(/by mistake|abandoned job|compact/i);
+});
+
+test('a blocked message has nothing to go back to, and one whose plan was approved can be edited', async ({ box }) => {
+  const blocks = { type: 'command', command: 'if grep -q BLOCKED; then exit 2; fi' };
+  put(box, '../home/.claude/settings.json', JSON.stringify({ hooks: { UserPromptSubmit: [{ hooks: [blocks] }] } }));
+  const id = await box.create({ permissionMode: 'plan' });
+  const { ref, rewind, turns } = stepsOn(box, id);
+  await turns('one', 'BLOCKED');
+  expect(await box.call(PrepareEdit, await ref('BLOCKED'))).toEqual({ messageIds: [] });
+
+  box.model.script('make a plan', tool('ExitPlanMode', {}));
+  await box.send(id, 'make a plan');
+  await box.waitFor(id, 'needs_input');
+  await box.allow(id);
+  await box.waitFor(id, 'idle');
+  await rewind('make a plan');
+  await turns('make another');
+  expect(box.heard()).toEqual(['one', 'make another']);
+  expect((await box.session(id)).permissionMode, 'the mode stays as the approval left it').toBe('default');
 });
 
 test('a turn takes as long in history as it did live', async ({ box }) => {

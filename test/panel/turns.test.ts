@@ -71,6 +71,7 @@ test('an edit keeps its images and selection, outlasts a reload and a failure, a
   expect(await text.inputValue()).toBe('two, again');
 
   await queueBehind(panel, box, 'three', 'queued');
+  await button(editor, 'Interrupt, Rewind Files and Send').waitFor();
   await text.press('Enter');
   await finished(panel, /You said:.*two, again/s);
   expect(await said(panel)).toEqual(['one', expect.stringMatching(/^two, again\s+cart.ts:3-5$/)]);

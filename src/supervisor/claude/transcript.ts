@@ -63,7 +63,7 @@ interface Compaction {
   /** Set when the user had only a part of the conversation summarised. */
   messagesSummarized?: number;
   /** The messages that Claude keeps word for word. They follow `anchorUuid`, which is the summary or the boundary. */
-  preservedSegment?: { anchorUuid?: string; tailUuid?: string };
+  preservedSegment?: { anchorUuid?: string; headUuid?: string; tailUuid?: string };
 }
 
 export interface Chunk {

@@ -1,6 +1,6 @@
 import { BelayError } from '../../protocol/errors';
 import * as requests from '../../protocol/turns';
-import { findCut } from '../history/cut';
+import { findCutIfSaved } from '../history/cut';
 import { forkAtMessage } from '../sessions/create';
 import { rewindConversation } from '../sessions/rewind';
 import { restoreWorktree } from '../sessions/worktrees';
@@ -12,15 +12,15 @@ export function serveTurns(context: HandlerContext): void {
   const { link } = peer;
 
   link.handle(requests.PrepareEdit, async ({ id, messageId }) => {
-    const cut = await findCut(registry.find(id).record, messageId);
-    return { messageIds: cut.messageIds, context: cut.context };
+    const cut = await findCutIfSaved(registry.find(id).record, messageId);
+    return cut ? { messageIds: cut.messageIds, context: cut.context } : { messageIds: [] };
   });
 
   link.handle(requests.RewindConversation, async ({ id, messageId }) => {
     const session = registry.find(id);
     await session.known();
     await restoreWorktree(registry, session, peer);
-    return rewindConversation(session, messageId, peer, registry.peers);
+    return rewindConversation(session, messageId, peer, registry);
   });
 
   link.handle(requests.ForkAtMessage, async ({ id, messageId, name }) => {

@@ -46,9 +46,9 @@ export async function continuing(
 /** A fork that ends before a message of the user's, or after a reply. */
 export async function forkedAt(fresh: SessionRecord, original: Session, messageId: string): Promise<SessionRecord> {
   await original.lookAgain();
-  const { conversationId, kept } = await findCut(original.record, messageId);
+  const { conversationId, kept, shellResults } = await findCut(original.record, messageId);
   const { configDir, namedConfigDir } = original.record;
-  const record = { ...inherit(fresh, original, true), configDir, namedConfigDir };
+  const record = { ...inherit(fresh, original, true), configDir, namedConfigDir, pendingResults: shellResults };
   return kept ? { ...record, forkOf: conversationId, forkAt: kept, costUsd: 0 } : record;
 }
 

@@ -8,12 +8,12 @@ import { pollFor } from '../../system/timing';
 import { conversationsOf } from '../conversation/history-lines';
 import { findCut, type Cut } from '../history/cut';
 import type { Agent } from '../kinds/driver';
-import type { Peers } from '../peers';
 import { wakesOnMessage } from '../policies/sleep';
 import type { Edits, SessionRecord } from '../store/record';
 import { abandonFailure } from './failures';
 import { checkLaunch, checkWorkspaceTrust, type Requester } from './launch';
 import { halt } from './operations';
+import type { Registry } from './registry';
 import type { Session, Transaction } from './session';
 import { withOwnAccount } from './sleep';
 
@@ -28,7 +28,7 @@ export function rewindConversation(
   session: Session,
   messageId: string,
   asker: Requester,
-  peers: Peers,
+  registry: Registry,
 ): Promise<QueuedMessage[]> {
   checkWorkspaceTrust(asker);
   return session.exclusively(async (transaction) => {
@@ -37,7 +37,7 @@ export function rewindConversation(
     if (isRepeat(session, messageId)) return [];
     if ((await findCut(session.record, messageId)).messageIds.length === 0)
       throw new BelayError('That is a reply. Choose a message of your own.');
-    const requester = wakesOnMessage(session) ? withOwnAccount(session, asker, peers) : asker;
+    const requester = wakesOnMessage(session) ? withOwnAccount(session, asker, registry.peers) : asker;
     if (!session.watcher) await checkLaunch(session.settings, session.record, requester);
 
     const askedAt = session.services.clock.now();
@@ -46,7 +46,10 @@ export function rewindConversation(
       // The turn may have gone on until now.
       const cut = await findCut(session.record, messageId);
       const noted = (): Edits => withRewind(session, { messageId, sentAt: cut.at, askedAt }, cut);
-      if (cut.isMade || (await rewindInPlace(session, transaction, requester, cut))) {
+      if (
+        cut.isAbandoned ||
+        (!needsCopy(session, cut, registry) && (await rewindInPlace(session, transaction, requester, cut)))
+      ) {
         await session.update(noted);
       } else {
         await checkLaunch(session.settings, session.record, requester);
@@ -78,7 +81,31 @@ async function callOffWork(session: Session, transaction: Transaction): Promise<
   return withdrawn;
 }
 
-/** False if `claude` cannot: it has only its own conversation, and after a resume only what follows the last compaction. */
+function needsCopy({ record }: Session, cut: Cut, registry: Registry): boolean {
+  return (
+    // `claude` has only its own conversation, and after a resume only what follows the last compaction.
+    cut.conversationId !== record.conversationIds.at(-1) ||
+    cut.compacted ||
+    // It takes no request to cancel a schedule.
+    cut.scheduled ||
+    // A run names its session after the first message that it got.
+    losesName(record, cut) ||
+    registry.all().some((other) => startsInAbandoned(other.record, cut))
+  );
+}
+
+/** A fork is copied from its original at each launch until its first message, and `claude` copies nothing abandoned. */
+function startsInAbandoned(fork: SessionRecord, { conversationId, offset }: Cut): boolean {
+  const { forkOf, forkAt } = fork;
+  return forkOf === conversationId && (forkAt?.bytes ?? 0) > offset && conversationsOf(fork).includes(forkOf);
+}
+
+/** A name that the user did not give describes the task, so it goes when the whole conversation does. */
+function losesName({ name, untitled, titled }: SessionRecord, { kept }: Cut): boolean {
+  return !kept && (name === untitled?.name || name === titled);
+}
+
+/** False if `claude` does not do it. */
 async function rewindInPlace(
   session: Session,
   transaction: Transaction,
@@ -86,7 +113,7 @@ async function rewindInPlace(
   cut: Cut,
 ): Promise<boolean> {
   const messageId = cut.messageIds.at(-1);
-  if (!messageId || cut.compacted || cut.conversationId !== session.record.conversationIds.at(-1)) return false;
+  if (!messageId) return false;
   if (session.ended) await transaction.launch(requester, { deaths: 0 });
   const agent = session.watcher?.agent;
   if (!agent) return false;
@@ -100,7 +127,7 @@ async function rewindInPlace(
     });
     if (!rewound) throw new Error(error);
     // It answers before it writes, and a kill in between would bring the abandoned turns back.
-    return await pollFor(SETTLE_MS, CHECK_EVERY_MS, async () => (await findCut(session.record, messageId)).isMade);
+    return await pollFor(SETTLE_MS, CHECK_EVERY_MS, async () => (await findCut(session.record, messageId)).isAbandoned);
   } catch (error) {
     session.log(`claude did not rewind its conversation: ${messageOf(error)}`);
     return false;
@@ -120,9 +147,7 @@ function withRewind(
   const { lastTurn, rewinds = [] } = record;
   const turn = lastTurn ? { run: lastTurn.run, order: lastTurn.order } : rewinds.at(-1)?.turn;
   return {
-    rewinds: [...rewinds, { ...rewind, firstId: cut.messageIds[0], doneAt: services.clock.now(), turn }].slice(
-      -KEPT_REWINDS,
-    ),
+    rewinds: [...rewinds, { ...rewind, firstId: cut.firstId, doneAt: services.clock.now(), turn }].slice(-KEPT_REWINDS),
     lastTurn: undefined,
     news: undefined,
     pendingResults: cut.shellResults,
@@ -132,12 +157,14 @@ function withRewind(
 }
 
 /** The original stays as it is, among the folder's past conversations. */
-function withCopy(record: SessionRecord, { conversationId, kept }: Cut): Edits {
+function withCopy(record: SessionRecord, cut: Cut): Edits {
+  const { conversationId, kept } = cut;
   const history = conversationsOf(record);
   const earlier = history.slice(0, history.indexOf(conversationId)).filter((id) => record.conversationIds.includes(id));
   return {
     conversationIds: [...earlier, randomUUID()],
     savedId: conversationId,
     ...(kept && { forkOf: conversationId, forkAt: kept, forkAfter: earlier.at(-1) }),
+    ...(losesName(record, cut) && { name: null, untitled: undefined, titled: undefined }),
   };
 }

@@ -2,10 +2,10 @@ import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import { isInTurn } from '../../common/kinds';
 import type { SessionView } from '../../protocol/session';
-import { runSlashCommand } from '../slash-commands/run';
+import { submitDraft } from '../slash-commands/run';
 import { attempt, failure } from '../state/session';
 import { useStore } from '../state/store';
-import { draft, draftWithContext, interrupt, sendDraft } from '../state/unsent';
+import { draft, interrupt } from '../state/unsent';
 import { focusMessageBox, jumpToLatest } from '../state/view';
 import { IconButton, Images } from '../ui/controls';
 import { attach, IMAGE_TYPES } from './attach';
@@ -23,7 +23,7 @@ export function Composer({ session, trusted }: { session?: SessionView; trusted:
   const send = (): void => {
     if (!canSend) return;
     failure.set(null);
-    if (!runSlashCommand(draftWithContext())) sendDraft();
+    submitDraft();
     jumpToLatest.fire();
     focusMessageBox.fire();
   };

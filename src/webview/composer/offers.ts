@@ -1,7 +1,9 @@
-import { GetCatalog, SuggestFiles, type Catalog } from '../../protocol/direct';
+import { SuggestFiles } from '../../protocol/direct';
 import { hasCode, messageOf } from '../../protocol/errors';
+import type { ClaudeCommand } from '../../protocol/slash-commands';
 import { call } from '../host';
-import { allCommands } from '../slash-commands/table';
+import { fetchListed, listedBeforeStop } from '../slash-commands/listed';
+import { allCommands, namesOf } from '../slash-commands/table';
 import { commandCompletions, fileCompletion, type Completion, type Trigger } from './trigger';
 
 export interface Offer {
@@ -10,7 +12,7 @@ export interface Offer {
 }
 
 /** Fetched once for each command that is typed, not at each key. */
-let catalog: Promise<Catalog> | undefined;
+let catalog: Promise<ClaudeCommand[]> | undefined;
 
 /** The completions for the word that is being typed. Call it with no trigger when that word ends. */
 export async function offerFor(trigger: Trigger | undefined): Promise<Offer> {
@@ -19,11 +21,22 @@ export async function offerFor(trigger: Trigger | undefined): Promise<Offer> {
   const { sign, query } = trigger;
   try {
     if (sign === '@') return { completions: (await call(SuggestFiles, { query })).map(fileCompletion) };
-    const { commands } = await (catalog ??= call(GetCatalog, {}));
+    const commands = knownFor(query) ?? (await (catalog ??= fetchListed()));
     return { completions: commandCompletions(allCommands(commands), query) };
   } catch (error) {
     catalog = undefined;
     // In Restricted Mode a sleeping session is not woken for this, and a banner already says why.
     return { completions: [], error: hasCode(error, 'untrusted-workspace') ? undefined : messageOf(error) };
   }
+}
+
+/** A stopped session is started for the menu only once the word can no longer become a command that is known. */
+function knownFor(query: string): ClaudeCommand[] | undefined {
+  const listed = listedBeforeStop();
+  return listed &&
+    allCommands(listed)
+      .flatMap(namesOf)
+      .some((name) => name.startsWith(query))
+    ? listed
+    : undefined;
 }

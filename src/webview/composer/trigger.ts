@@ -28,7 +28,7 @@ export function triggerAt(text: string, caret: number): Trigger | undefined {
 export function commandCompletions(commands: ClaudeCommand[], query: string): Completion[] {
   const wanted = query.toLowerCase();
   const rank = (name: string): number => (name.toLowerCase() === wanted ? -1 : name.toLowerCase().indexOf(wanted));
-  return withoutInternal(commands)
+  return worthListing(commands)
     .flatMap((command) => {
       const names = [command.name, ...(command.aliases ?? [])].filter((name) => name.toLowerCase().includes(wanted));
       const [name] = names.sort((a, b) => rank(a) - rank(b));
@@ -42,8 +42,11 @@ export function commandCompletions(commands: ClaudeCommand[], query: string): Co
     }));
 }
 
-export function withoutInternal(commands: ClaudeCommand[]): ClaudeCommand[] {
-  return commands.filter(({ name }) => !name.startsWith('_'));
+/** `claude` also lists internal commands, and some that only say that they have been removed. */
+export function worthListing(commands: ClaudeCommand[]): ClaudeCommand[] {
+  return commands.filter(
+    ({ name, builtin, description }) => !name.startsWith('_') && !(builtin && description.startsWith('(removed)')),
+  );
 }
 
 /** A folder gets no space after it, so that completing goes on inside it. */

@@ -1,5 +1,5 @@
 // Edits of past messages. An edit waits in the outbox, under the id of the message that it changes, so the window stores
-// it like anything else that is unsent. It leaves only once what replaces it is in the outbox, or has been delivered.
+// it like anything else that is unsent. It leaves only once what replaces it has been submitted.
 import { nextEvent } from '../../common/emitter';
 import { isInTurn } from '../../common/kinds';
 import { checkMessageSize } from '../../common/messages';
@@ -9,20 +9,20 @@ import type { Outgoing } from '../../protocol/panel';
 import { OfferRewindForEdit, OpenFork } from '../../protocol/panel-turns';
 import { PrepareEdit, RewindConversation } from '../../protocol/turns';
 import { call } from '../host';
+import { isMessage, submit } from '../slash-commands/run';
 import { conversation } from '../state/conversation';
 import { facts } from '../state/session';
 import { Store } from '../state/store';
-import { interrupt, outbox, send, takeBack } from '../state/unsent';
+import { interrupt, outbox, returnToDraft, type Written } from '../state/unsent';
 import { focusMessageBox, jumpToLatest } from '../state/view';
 import { rewindPointsOf } from './rewind-points';
 
-/** An `error` keeps a message in the outbox from being sent. These two also say what Enter does in its editor. */
-const WAITS = { edit: 'This edit has not been sent.', fork: 'This fork has not been started.' };
+/** An edit has an `error` too, since that is what keeps a message in the outbox from being sent. */
+const WAITS = 'This edit has not been sent.';
 /** For an interrupted turn to end, and its changes to be taken in. */
 const TURN_ENDS_MS = 10_000;
 
-type Edited = Pick<Outgoing, 'text' | 'images' | 'context'>;
-export type Purpose = keyof typeof WAITS;
+export type Purpose = NonNullable<Outgoing['purpose']>;
 export type Way = Purpose | 'editWithFiles';
 
 /** By an edit's id: it is being sent, or why that failed. */
@@ -30,12 +30,8 @@ export const progress = new Store<Record<string, { sending?: boolean; error?: st
 /** The edit that the user has just begun, until its editor has taken the focus. */
 export const justBegun = new Store<string | null>(null);
 
-export function purposeOf({ error }: Outgoing): Purpose | undefined {
-  return error === WAITS.edit ? 'edit' : error === WAITS.fork ? 'fork' : undefined;
-}
-
 export function editOf(messages: Outgoing[], id: string): Outgoing | undefined {
-  return messages.find((message) => message.id === id && purposeOf(message));
+  return messages.find((message) => message.id === id && message.purpose);
 }
 
 /** The conversation cannot be cut between messages that Claude read as one, so the earlier ones are edited along. */
@@ -47,14 +43,22 @@ export async function beginEdit({ id }: Item, purpose: Purpose): Promise<void> {
     return item?.kind === 'user' ? item : [];
   });
   const [text, images] = [parts.map((part) => part.text).join('\n'), parts.flatMap((part) => part.images ?? [])];
+  if (merged.length === 0) return offerAgain({ text, images }, purpose);
   justBegun.set(id);
   outbox.set([
     ...outbox.value.filter((other) => other.id !== id),
-    { id, text, images, context, error: WAITS[purpose] },
+    { id, text, images, context, purpose, error: WAITS },
   ]);
 }
 
-export function changeEdit(id: string, change: Partial<Edited>): void {
+/** For a message that never reached the conversation, so that there is nothing to go back to. */
+function offerAgain(message: Written, purpose: Purpose): void {
+  if (purpose === 'fork') throw new Error('That message never reached Claude. Fork after a reply instead.');
+  returnToDraft([message]);
+  focusMessageBox.fire();
+}
+
+export function changeEdit(id: string, change: Partial<Written>): void {
   const edit = editOf(outbox.value, id);
   if (edit) outbox.set(outbox.value.map((other) => (other === edit ? { ...edit, ...change } : other)));
 }
@@ -64,12 +68,12 @@ export function discardEdit(id: string): void {
   progress.patch({ [id]: undefined });
 }
 
-export async function sendEdit(id: string, message: Edited, way: Way): Promise<void> {
+export async function sendEdit(id: string, message: Written, way: Way): Promise<void> {
   progress.patch({ [id]: { sending: true } });
   changeEdit(id, message);
   try {
     checkMessageSize(message.images.reduce((sum, { data }) => sum + data.length, new Blob([message.text]).size));
-    if (way === 'fork') await call(OpenFork, { messageId: id, message });
+    if (way === 'fork') await fork(id, message);
     else if (!(await replace(id, message, way === 'editWithFiles'))) return progress.patch({ [id]: undefined });
     discardEdit(id);
   } catch (error) {
@@ -77,8 +81,16 @@ export async function sendEdit(id: string, message: Edited, way: Way): Promise<v
   }
 }
 
+async function fork(id: string, message: Written): Promise<void> {
+  if (!(await isMessage(message)))
+    throw new Error(
+      'A fork cannot begin with this command. Begin it with a message, or fork after a reply and type the command there.',
+    );
+  await call(OpenFork, { messageId: id, message });
+}
+
 /** False when the user declines to rewind the files. */
-async function replace(id: string, message: Edited, withFiles: boolean): Promise<boolean> {
+async function replace(id: string, message: Written, withFiles: boolean): Promise<boolean> {
   // What was queued goes back to the message box.
   if (isInTurn(facts.value.session)) await interrupt();
   if (withFiles) {
@@ -87,8 +99,8 @@ async function replace(id: string, message: Edited, withFiles: boolean): Promise
     const points = rewindPointsOf(conversation.value.items.values(), id);
     if (!(await call(OfferRewindForEdit, { points }))) return false;
   }
-  for (const queued of await call(RewindConversation, { messageId: id })) takeBack({ images: [], ...queued });
-  void send(message);
+  returnToDraft(await call(RewindConversation, { messageId: id }));
+  submit(message);
   jumpToLatest.fire();
   focusMessageBox.fire();
   return true;

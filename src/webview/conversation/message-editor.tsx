@@ -3,18 +3,21 @@ import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { contextLabel } from '../../common/editor-context';
 import { isInTurn } from '../../common/kinds';
 import type { Outgoing } from '../../protocol/panel';
+import { parseCommand } from '../slash-commands/run';
 import { facts } from '../state/session';
 import { useSelected } from '../state/store';
+import { TypingSaver } from '../state/typing-saver';
 import { takeBack } from '../state/unsent';
 import { focusMessageBox } from '../state/view';
 import { Button, Icon, Images } from '../ui/controls';
 import { isComposing } from '../ui/text';
-import { changeEdit, discardEdit, justBegun, progress, purposeOf, sendEdit, type Way } from './edits';
-
-/** Saving copies every image, which is too slow to do at each key. */
-const SAVE_WITH_IMAGES_MS = 500;
+import { changeEdit, discardEdit, justBegun, progress, sendEdit, type Way } from './edits';
 
 const LABELS: Record<Way, string> = { edit: 'Send', editWithFiles: 'Send and Rewind Files', fork: 'Send in a Fork' };
+/** What a rewind would change is known only once the turn has ended, so declining it does not bring the turn back. */
+const LABELS_IN_TURN = { ...LABELS, editWithFiles: 'Interrupt, Rewind Files and Send' };
+
+const COMPACTION_GOES = 'The compaction is undone. The reply just before it usually goes too.';
 
 interface Props {
   edit: Outgoing;
@@ -29,6 +32,7 @@ export function MessageEditor({ edit, original, onClose = () => focusMessageBox.
   const [text, write, save] = useSavedText(edit);
   const { sending = false, error } = useSelected(progress, (all) => all[id]) ?? {};
   const canGoBack = useSelected(facts, ({ session }) => session?.kind === 'direct');
+  const inTurn = useSelected(facts, ({ session }) => isInTurn(session));
   const form = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     if (justBegun.value !== id) return;
@@ -36,7 +40,7 @@ export function MessageEditor({ edit, original, onClose = () => focusMessageBox.
     form.current?.querySelector('textarea')?.focus();
   }, []);
 
-  const main = canGoBack && purposeOf(edit) === 'edit' ? 'edit' : 'fork';
+  const main = canGoBack && edit.purpose === 'edit' ? 'edit' : 'fork';
   const ways: Way[] =
     main === 'fork' ? ['fork'] : original === undefined ? ['edit'] : ['edit', 'editWithFiles', 'fork'];
   const isEmpty = text.trim() === '' && images.length === 0;
@@ -91,7 +95,7 @@ export function MessageEditor({ edit, original, onClose = () => focusMessageBox.
           <Icon name="close" />
         </button>
       )}
-      <Consequence main={main} isOnShow={original !== undefined} />
+      <Consequence main={main} original={original} inTurn={inTurn} />
       {error && (
         <div class="note error" role="alert">
           <Icon name="error" label="error" />
@@ -106,7 +110,7 @@ export function MessageEditor({ edit, original, onClose = () => focusMessageBox.
             aria-disabled={sending}
             onClick={() => submit(way)}
           >
-            {LABELS[way]}
+            {(inTurn ? LABELS_IN_TURN : LABELS)[way]}
           </Button>
         ))}
         {(error !== undefined || original === undefined) && (
@@ -122,15 +126,15 @@ export function MessageEditor({ edit, original, onClose = () => focusMessageBox.
   );
 }
 
-function Consequence({ main, isOnShow }: { main: Way; isOnShow: boolean }): VNode {
-  const inTurn = useSelected(facts, ({ session }) => isInTurn(session));
+function Consequence({ main, original, inTurn }: { main: Way; original?: string; inTurn: boolean }): VNode {
   const sentences =
     main === 'fork'
       ? ['A new session gets what came before this message. It works on the same files.']
       : [
-          !isOnShow && 'You began this edit of an earlier message.',
+          original === undefined && 'You began this edit of an earlier message.',
           `Send ${inTurn ? 'interrupts Claude, and ' : ''}abandons all that followed the message.`,
         ];
+  if (parseCommand(original ?? '').name === 'compact') sentences.push(COMPACTION_GOES);
   return <p class="muted">{sentences.filter(Boolean).join(' ')}</p>;
 }
 
@@ -140,20 +144,12 @@ function useSavedText({
   images,
 }: Outgoing): [text: string, write: (text: string) => void, save: () => void] {
   const [text, setText] = useState(saved);
-  const unsaved = useRef<{ text: string; timer: number }>(undefined);
-  const save = (): void => {
-    if (!unsaved.current) return;
-    clearTimeout(unsaved.current.timer);
-    changeEdit(id, { text: unsaved.current.text });
-    unsaved.current = undefined;
-  };
+  const [saver] = useState(() => new TypingSaver());
   // A row that scrolls far out of view is taken off the page.
-  useEffect(() => save, []);
+  useEffect(() => saver.flush, []);
   const write = (next: string): void => {
     setText(next);
-    clearTimeout(unsaved.current?.timer);
-    unsaved.current = { text: next, timer: setTimeout(save, SAVE_WITH_IMAGES_MS) };
-    if (images.length === 0) save();
+    saver.schedule(() => changeEdit(id, { text: next }), images.length > 0);
   };
-  return [text, write, save];
+  return [text, write, saver.flush];
 }

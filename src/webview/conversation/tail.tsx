@@ -13,7 +13,6 @@ import { useSelected, useStore } from '../state/store';
 import { outbox, retry, takeBack, withdraw } from '../state/unsent';
 import { focusMessageBox } from '../state/view';
 import { Button, Icon, Images } from '../ui/controls';
-import { purposeOf } from './edits';
 import { Elapsed } from './elapsed';
 import { MessageEditor } from './message-editor';
 import { Output } from './output';
@@ -75,7 +74,7 @@ export function Pending({ session }: { session: SessionView }): VNode {
         </Waiting>
       ))}
       {sending.map((message) =>
-        purposeOf(message) ? (
+        message.purpose ? (
           loaded && <MessageEditor key={message.id} edit={message} />
         ) : message.error === undefined ? (
           <Waiting key={message.id} message={message} state={underWay} />

@@ -1,16 +1,15 @@
 import type { VNode } from 'preact';
 import { oneLine } from '../../common/text';
-import { GetCatalog } from '../../protocol/direct';
-import { withoutInternal } from '../composer/trigger';
-import { call } from '../host';
+import { worthListing } from '../composer/trigger';
 import { Card, Progress, useLoaded } from './card';
+import { fetchListed } from './listed';
 import { allCommands } from './table';
 
 /** A skill's description is written for the model, and can fill a page. */
 const DESCRIPTION_LENGTH = 120;
 
 export function Help(): VNode {
-  const [loaded] = useLoaded(() => call(GetCatalog, {}));
+  const [loaded] = useLoaded(fetchListed);
   return (
     <Card title="Commands">
       <p>
@@ -19,7 +18,7 @@ export function Help(): VNode {
       </p>
       <Progress {...loaded} />
       <ul>
-        {allCommands(withoutInternal(loaded.value?.commands ?? [])).map(({ name, aliases = [], description }) => (
+        {allCommands(worthListing(loaded.value ?? [])).map(({ name, aliases = [], description }) => (
           <li key={name}>
             <div class="text">
               <strong>/{[name, ...aliases].join(', /')}</strong>{' '}

@@ -1,34 +1,37 @@
-import { GetCatalog } from '../../protocol/direct';
 import { messageOf } from '../../protocol/errors';
 import type { Draft } from '../../protocol/panel';
-import { call } from '../host';
 import { failure } from '../state/session';
 import { shellCommandIn } from '../state/shell';
-import { addUnsent, draft as box, send } from '../state/unsent';
+import { addUnsent, draft as box, draftWithContext, send, type Written } from '../state/unsent';
+import { fetchListed, listedBeforeStop } from './listed';
 import { answer, lastCommand } from './state';
-import { panelCommand } from './table';
+import { panelCommand, type PanelCommand } from './table';
 
 /** Settles when the commands in progress are over, and says whether the last of them worked. */
 let inProgress: Promise<boolean> | undefined;
 
+/** The box is emptied last, so that no saved state is without the message. */
+export function submitDraft(): void {
+  submit(draftWithContext());
+  box.set({ text: '', images: [] });
+}
+
 /**
- * Takes a draft that is one of Belay's own slash commands. False for one that goes to `claude` now. A message that
- * follows such a command waits for it, or it could overtake `/plan` and be carried out in the wrong mode.
+ * Carries out one of Belay's own slash commands, runs a `!command`, or sends a message. What follows a slash command
+ * waits for it, or it could overtake `/plan` and be carried out in the wrong mode.
  */
-export function runSlashCommand(draft: Draft): boolean {
-  const { name, argument } = parseCommand(draft.text);
-  const command = panelCommand(name);
-  const isOwn = command !== undefined && !(command.onlyAlone && argument);
+export function submit(draft: Written): void {
+  const isOwn = commandInTable(draft.text) !== undefined;
+  const sendOn = (): void => void send({ ...draft, command: shellCommandIn(draft) });
   lastCommand.set(isOwn ? draft.text : '');
   answer.set(null);
-  if (!isOwn && !inProgress) return false;
+  if (!isOwn && !inProgress) return sendOn();
 
-  box.patch({ text: '', images: [] });
   const mine = (inProgress ?? Promise.resolve(true))
     .then(async (mayGoOn) => {
       if (!mayGoOn) giveBack(draft);
       else if (isOwn) await carryOut(draft);
-      else void send({ ...draft, command: shellCommandIn(draft) });
+      else sendOn();
       return mayGoOn;
     })
     .catch((error: unknown) => {
@@ -40,7 +43,11 @@ export function runSlashCommand(draft: Draft): boolean {
       if (inProgress === mine) inProgress = undefined;
     });
   inProgress = mine;
-  return true;
+}
+
+/** Whether `submit` would send it to `claude` as a message. */
+export async function isMessage(draft: Draft): Promise<boolean> {
+  return shellCommandIn(draft) === undefined && !(await commandIn(draft.text));
 }
 
 /** The name is empty for text that is no command. */
@@ -49,11 +56,24 @@ export function parseCommand(text: string): { name: string; argument: string } {
   return { name, argument: argument.trim() };
 }
 
-async function carryOut(draft: Draft): Promise<void> {
-  const { name, argument } = parseCommand(draft.text);
+/** Before it is known whether the user has a command of that name. */
+function commandInTable(text: string): PanelCommand | undefined {
+  const { name, argument } = parseCommand(text);
+  const command = panelCommand(name);
+  return command?.onlyAlone && argument ? undefined : command;
+}
+
+async function commandIn(text: string): Promise<PanelCommand | undefined> {
+  const command = commandInTable(text);
+  if (!command) return undefined;
+  const known = command.needsClaude ? undefined : listedBeforeStop();
   // `/resume` and `/login` must also work when `claude` cannot start.
-  const catalog = await call(GetCatalog, {}).catch(() => undefined);
-  const command = panelCommand(name, catalog?.commands);
+  return panelCommand(parseCommand(text).name, known ?? (await fetchListed().catch(() => [])));
+}
+
+async function carryOut(draft: Written): Promise<void> {
+  const { name, argument } = parseCommand(draft.text);
+  const command = await commandIn(draft.text);
   if (!command) return void send(draft);
 
   if (command.run && (command.argumentHint || !argument)) {

@@ -19,6 +19,8 @@ export interface PanelCommand extends ClaudeCommand, Omit<Behaviour, 'argumentHi
   aliases: string[];
   /** `claude` lists it in stream-json too, but does nothing useful for it there. */
   overrides: boolean;
+  /** False if it leaves a stopped session as it is, or starts it in its own way. */
+  needsClaude: boolean;
 }
 
 const IN_PANEL: Record<string, Behaviour> = {
@@ -109,6 +111,21 @@ const IN_TERMINAL: Record<string, string> = {
 };
 
 const LISTED_BUT_USELESS = ['auto-mode-setup', 'color', 'fast', 'focus'];
+const WITHOUT_CLAUDE = [
+  'background',
+  'branch',
+  'copy',
+  'diff',
+  'exit',
+  'export',
+  'fork',
+  'login',
+  'remote-control',
+  'restart',
+  'resume',
+  'rewind',
+  'tasks',
+];
 
 const TABLE: PanelCommand[] = [
   ...Object.entries(IN_PANEL),
@@ -119,7 +136,7 @@ const TABLE: PanelCommand[] = [
 ].map(([names, behaviour]) => {
   const [name = '', ...aliases] = names.split(' ');
   const overrides = behaviour.run !== undefined || LISTED_BUT_USELESS.includes(name);
-  return { name, aliases, argumentHint: '', overrides, ...behaviour };
+  return { name, aliases, argumentHint: '', overrides, needsClaude: !WITHOUT_CLAUDE.includes(name), ...behaviour };
 });
 
 export const namesOf = ({ name, aliases = [] }: ClaudeCommand): string[] => [name, ...aliases];

@@ -8,11 +8,11 @@ import { RunShellCommand } from '../../protocol/shell';
 import { call, savedState, saveState } from '../host';
 import { chipFor, removedChip } from './chip';
 import { facts } from './session';
-import { shellCommandIn } from './shell';
 import { Store, useSelected } from './store';
+import { TypingSaver } from './typing-saver';
 
-/** Saving copies every image, which is too slow to do at each key. */
-const SAVE_WITH_IMAGES_MS = 500;
+/** What the user submits, from the message box or from an edit. */
+export type Written = Pick<Outgoing, 'text' | 'images' | 'context'>;
 
 const EMPTY: Draft = { text: '', images: [] };
 /** Left by this panel's previous page if the window had not stored it yet. It is newer than the window's copy. */
@@ -32,10 +32,7 @@ export function keepUnsent(sessionId: string, stored: Unsent | undefined): void 
   // Code that was added before the page was ready has removed a later chip.
   if (!removedChip.value) removedChip.set((unstored ?? stored)?.removedChip);
   let latest: Unsent;
-  let timer: number | undefined;
   const save = (): void => {
-    clearTimeout(timer);
-    timer = undefined;
     const unsent = (latest = {
       draft: draft.value,
       outbox: outbox.value,
@@ -45,21 +42,15 @@ export function keepUnsent(sessionId: string, stored: Unsent | undefined): void 
     saveState({ sessionId, unsent });
     call(KeepUnsent, { unsent }).then(() => unsent === latest && saveState({ sessionId }), console.warn);
   };
-  const saveTyping = (): void => {
-    clearTimeout(timer);
-    if (draft.value.images.length === 0) save();
-    else timer = setTimeout(save, SAVE_WITH_IMAGES_MS);
-  };
-  outbox.onChange(save);
+  const saver = new TypingSaver();
+  const saveTyping = (): void => saver.schedule(save, draft.value.images.length > 0);
+  outbox.onChange(() => saver.schedule(save, false));
   draft.onChange(saveTyping);
   forms.onChange(saveTyping);
   removedChip.onChange(saveTyping);
   // A click elsewhere or a shortcut may be about to move the panel, which ends this page.
-  window.addEventListener('blur', () => timer && save());
-  window.addEventListener(
-    'keydown',
-    ({ ctrlKey, altKey, metaKey }) => timer && (ctrlKey || altKey || metaKey) && save(),
-  );
+  window.addEventListener('blur', saver.flush);
+  window.addEventListener('keydown', ({ ctrlKey, altKey, metaKey }) => (ctrlKey || altKey || metaKey) && saver.flush());
   save();
   for (const message of outbox.value) if (!message.error) deliver(message);
 }
@@ -76,13 +67,8 @@ function openForms(): Record<string, unknown> {
 }
 
 /** The draft, with what its chip shows at this moment. */
-export function draftWithContext(): Draft & Pick<Outgoing, 'context'> {
+export function draftWithContext(): Written {
   return { ...draft.value, context: chipFor(draft.value.text)?.context };
-}
-
-export function sendDraft(): void {
-  void send({ ...draftWithContext(), command: shellCommandIn(draft.value) });
-  draft.set(EMPTY);
 }
 
 /** Settles once it is delivered, or shown as not sent. */
@@ -157,7 +143,7 @@ function drop({ id }: Outgoing): void {
   outbox.set(outbox.value.filter((message) => message.id !== id));
 }
 
-function returnToDraft(messages: QueuedMessage[]): void {
+export function returnToDraft(messages: Omit<QueuedMessage, 'id'>[]): void {
   draft.set(joined([...messages, draft.value]));
 }
 

@@ -25,6 +25,7 @@ export async function openPage({ saved = undefined, key = undefined, ...fields }
     ...(await import('../../../src/webview/state/session')),
     ...(await import('../../../src/webview/state/unsent')),
     ...(await import('../../../src/webview/composer/offers')),
+    ...(await import('../../../src/webview/slash-commands/run')),
   };
   state.facts.patch({ link: 'connected', session: session(fields) });
   vi.useFakeTimers();

@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
 import { GetCatalog, SendMessage } from '../../../src/protocol/direct';
 import { RunAction } from '../../../src/protocol/panel';
-import { EnterPlanMode } from '../../../src/protocol/slash-commands';
+import { OpenFork } from '../../../src/protocol/panel-turns';
+import { RunShellCommand } from '../../../src/protocol/shell';
+import { EnterPlanMode, RunBelayCommand } from '../../../src/protocol/slash-commands';
+import { PrepareEdit, RewindConversation } from '../../../src/protocol/turns';
 import { openPage } from './fake-host';
 
 const IMAGE = { mediaType: 'image/png', data: '' };
@@ -10,14 +13,14 @@ const own = (name) => ({ name, description: 'Mine' });
 
 async function open() {
   const page = await openPage();
-  const { runSlashCommand } = await import('../../../src/webview/slash-commands/run');
+  const edits = await import('../../../src/webview/conversation/edits');
   const { answer } = await import('../../../src/webview/slash-commands/state');
   const submit = (text, images = []) => {
     page.draft.set({ text, images });
-    if (!runSlashCommand(page.draft.value)) page.sendDraft();
+    page.submitDraft();
   };
   const sent = () => page.outbox.value.map(({ text }) => text);
-  return { ...page, shown: answer, submit, sent };
+  return { ...page, ...edits, shown: answer, submit, sent };
 }
 
 test('a message does not overtake /plan, and comes back with it when that fails', async () => {
@@ -70,4 +73,63 @@ test.for([
   const offer = page.offerFor({ sign: '/', query });
   await page.answer(GetCatalog, { commands: [builtin('usage', ['cost']), own('rcfile'), own('a-plan')] });
   expect((await offer).completions[0].label).toBe(first);
+});
+
+test('a stopped session is not started for a command that needs nothing of claude', async () => {
+  const page = await open();
+  const menuFor = async (query) => (await page.offerFor({ sign: '/', query })).completions.map(({ label }) => label);
+  const whileLive = menuFor('agents');
+  const removed = { ...builtin('agents'), description: '(removed) Ask Claude' };
+  await page.answer(GetCatalog, { commands: [own('diff'), removed] });
+  expect(await whileLive).toEqual([]);
+  await page.offerFor(undefined);
+
+  page.facts.patch({ session: { ...page.facts.value.session, live: false, wakesOnMessage: false } });
+  expect(await menuFor('expo')).toEqual(['/export']);
+  page.submit('/export');
+  expect(await page.answer(RunBelayCommand)).toEqual({ command: 'export' });
+  page.submit('/diff');
+  await page.pass();
+  expect([page.sent(), page.waiting(GetCatalog)]).toEqual([['/diff'], []]);
+
+  void menuFor('deploy');
+  page.submit('/status');
+  await page.pass();
+  expect(page.waiting(GetCatalog)).toHaveLength(2);
+});
+
+test('an edit is submitted like a draft, and leaves the message box alone', async () => {
+  const page = await open();
+  page.draft.patch({ text: 'half written' });
+  void page.sendEdit('m', { text: '/plan refactor it', images: [] }, 'edit');
+  await page.answer(RewindConversation, []);
+  await page.answer(GetCatalog, { commands: [] });
+  await page.answer(EnterPlanMode);
+  expect(await page.answer(SendMessage)).toMatchObject({ text: 'refactor it' });
+  void page.sendEdit('n', { text: '!echo hi', images: [] }, 'edit');
+  await page.answer(RewindConversation, []);
+  expect(await page.answer(RunShellCommand)).toMatchObject({ command: 'echo hi' });
+  expect(page.draft.value.text).toBe('half written');
+});
+
+test('a fork does not begin with a command of the panel, but may with the user’s own', async () => {
+  const page = await open();
+  const errorOf = async (text, commands?) => {
+    void page.sendEdit('m', { text, images: [] }, 'fork');
+    await (commands ? page.answer(GetCatalog, { commands }) : page.pass());
+    return page.progress.value.m.error;
+  };
+  expect(await errorOf('!ls')).toContain('A fork cannot begin with');
+  expect(await errorOf('/plan it', [])).toContain('A fork cannot begin with');
+  expect(await errorOf('/plan it', [own('plan')])).toBeUndefined();
+  expect(page.waiting(OpenFork)).toHaveLength(1);
+});
+
+test('editing a message that never reached the conversation puts it in the message box', async () => {
+  const page = await open();
+  const item = { kind: 'user', id: 'm', text: 'blocked', images: [IMAGE] };
+  page.conversation.patch({ items: new Map([['m', item]]) });
+  void page.beginEdit(item, 'edit');
+  await page.answer(PrepareEdit, { messageIds: [] });
+  expect([page.draft.value, page.outbox.value]).toEqual([{ text: 'blocked', images: [IMAGE] }, []]);
 });

@@ -13,7 +13,7 @@ const outboxOf = (page) => page.outbox.value.map(({ text, error }) => (error ? `
 
 describe('the chip', () => {
   const chip = (key) => ({ key, context: { path: `/work/${key}` } });
-  const sendText = (page, text) => (page.draft.patch({ text }), page.sendDraft());
+  const sendText = (page, text) => (page.draft.patch({ text }), page.submitDraft());
 
   test('goes as it was at Send, through a retry and a reload, and does not come back with the words', async () => {
     const first = await openPage();
@@ -58,7 +58,7 @@ describe('the outbox', () => {
     const page = await openPage();
     for (const text of ['one', 'two']) {
       page.draft.patch({ text });
-      page.sendDraft();
+      page.submitDraft();
     }
     await page.pass();
     expect([page.draft.value.text, outboxOf(page)]).toEqual(['', ['one', 'two']]);
