@@ -57,7 +57,7 @@ async function startCheck(home: Home, windows: WindowEntry[], asker: Asker, mark
   const addresses = new Set([readText(mark) ?? [], windowsFor(asker, windows).map(({ address }) => address)].flat());
   for (const address of addresses) {
     // A window that misses the deadline may yet do the check.
-    const accepted = await askWindow(home, address, BeforeEdit, { asker, author: mark, file }).catch(() => true);
+    const accepted = await askWindow(home, address, BeforeEdit, { asker, agentKey: mark, file }).catch(() => true);
     if (accepted) return writeFileSync(mark, address, { mode: PRIVATE_FILE });
   }
 }
@@ -73,7 +73,7 @@ export async function newErrors(runFolder: string, input: HookInput): Promise<st
   const atMessage = input.hook_event_name === 'UserPromptSubmit';
   const reports = await Promise.allSettled(
     marks.map(async (mark) => {
-      const report = await askWindow(home, readText(mark) ?? '', AfterEdits, { asker, author: mark, atMessage });
+      const report = await askWindow(home, readText(mark) ?? '', AfterEdits, { asker, agentKey: mark, atMessage });
       if (!report?.watching) rmSync(mark, { force: true });
       return report?.text;
     }),

@@ -1,11 +1,17 @@
 // The MCP server of the editor's tools, on stdio. It passes each call on to a window.
 import { createInterface } from 'node:readline';
 import { askWindow, listWindows, windowsFor } from '../client/windows';
+import { WINDOW_HANDSHAKE_MS } from '../protocol/editor';
 import { FIXED_RESULTS, UNKNOWN_METHOD, UseTool, type ToolCall } from '../protocol/editor-tools';
 import { BelayError, hasCode, messageOf } from '../protocol/errors';
 import { parseJson } from '../system/files';
 import { readAsker } from '../system/state/editor-files';
 import { Home } from '../system/state/home';
+import { withDeadline } from '../system/timing';
+
+/** For all windows together. */
+const CALL_MS = WINDOW_HANDSHAKE_MS + UseTool.deadlineMs;
+const SILENT = "The editor's window did not answer in time.";
 
 interface McpMessage {
   /** A notification has none. */
@@ -29,16 +35,28 @@ async function resultOf(runFolder: string, params: object | undefined): Promise<
   try {
     return { content: [{ type: 'text', text: await useTool(runFolder, { arguments: {}, ...params } as ToolCall) }] };
   } catch (error) {
-    const silent = "The editor's window did not answer in time. Go on without this tool.";
-    return { content: [{ type: 'text', text: hasCode(error, 'deadline') ? silent : messageOf(error) }], isError: true };
+    return { content: [{ type: 'text', text: messageOf(error) }], isError: true };
   }
 }
 
+/** A window that does not answer is passed over, for as long as the call has time. */
 async function useTool(runFolder: string, call: ToolCall): Promise<string> {
   const [home, asker] = [Home.locate(), readAsker(runFolder)];
+  const endsAt = Date.now() + CALL_MS;
+  let failure = `No editor window has ${asker.folder} open and trusted.`;
   for (const { address } of windowsFor(asker, listWindows(home))) {
-    const answer = await askWindow(home, address, UseTool, { asker, call });
-    if (answer !== undefined && answer !== null) return answer;
+    if (Date.now() >= endsAt) break;
+    try {
+      const answer = await withDeadline(
+        askWindow(home, address, UseTool, { asker, call }),
+        endsAt - Date.now(),
+        SILENT,
+      );
+      if (answer !== undefined && answer !== null) return answer;
+    } catch (error) {
+      if (!hasCode(error, 'deadline')) throw error;
+      failure = SILENT;
+    }
   }
-  throw new BelayError(`No editor window has ${asker.folder} open and trusted. Go on without this tool.`);
+  throw new BelayError(`${failure} Go on without this tool.`);
 }

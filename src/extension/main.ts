@@ -11,6 +11,7 @@ import { Home } from '../system/state/home';
 import { registerAutoStart } from './bridges/auto-start';
 import { registerLinkCommands } from './bridges/commands';
 import { QrCodes } from './bridges/qr-code';
+import { CurrentFile } from './editor/current-file';
 import { registerEditorLink } from './editor/link';
 import { registerInbox } from './inbox/inbox';
 import { registerLandingCommands } from './landing/commands';
@@ -24,7 +25,6 @@ import { registerOverview } from './overview/overview';
 import { showEditedFiles } from './panel/changes';
 import { registerChips } from './panel/chips';
 import { registerPanelCommands } from './panel/commands';
-import { CurrentFile } from './panel/current-file';
 import { Documents } from './panel/documents';
 import { registerNavigation } from './panel/navigation';
 import { Panels } from './panel/panels';
@@ -102,7 +102,7 @@ export function activate(extension: vscode.ExtensionContext): void {
     vscode.workspace.onDidGrantWorkspaceTrust(() => client.reintroduce().catch(showError)),
     panels.onDidClose((id) => void client.call(EndIfUnused, { id }).catch(() => undefined)),
     proposals.onDidChange(({ id, promptId }) => panels.get(id)?.post({ type: 'proposalChanged', promptId })),
-    ...registerEditorLink(mirror, home),
+    ...registerEditorLink(mirror, home, currentFile),
     registerTree(client, mirror),
     registerInbox(client, mirror, views),
     registerNotifications(client, mirror, views),

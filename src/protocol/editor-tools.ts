@@ -39,7 +39,7 @@ const place = {
 const TOOLS: Record<ToolCall['name'], [description: string, input: object]> = {
   diagnostics: [
     "Errors and warnings from the language servers in the user's editor: of one file, or without `file`, " +
-      'of the open files and all that the Problems view lists.',
+      'of the open files, those that you have edited, and all that the Problems view lists.',
     { properties: { file } },
   ],
   open_files: [

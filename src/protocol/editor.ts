@@ -29,10 +29,10 @@ export interface Asker extends Pick<SessionView, 'id' | 'cwd' | 'folder' | 'rule
   editorTools: boolean;
 }
 
-interface Author {
+interface EditingAgent {
   asker: Asker;
   /** Tells a run's main agent and its subagents apart. */
-  author: string;
+  agentKey: string;
 }
 
 export interface EditReport {
@@ -43,13 +43,13 @@ export interface EditReport {
 }
 
 /** Notes the errors that are there before an edit. False when this window will not check the edit. */
-export const BeforeEdit: Request<Author & { file: string }, boolean> = {
+export const BeforeEdit: Request<EditingAgent & { file: string }, boolean> = {
   method: 'editor/beforeEdit',
   deadlineMs: BEFORE_EDIT_MS + MARGIN_MS,
 };
 
-/** The errors that the author's edits have brought, and that it has not been told of. */
-export const AfterEdits: Request<Author & { atMessage: boolean }, EditReport> = {
+/** The errors that the agent's edits have brought, and that it has not been told of. */
+export const AfterEdits: Request<EditingAgent & { atMessage: boolean }, EditReport> = {
   method: 'editor/afterEdits',
   deadlineMs: AFTER_EDIT_MS + MARGIN_MS,
 };
@@ -60,7 +60,9 @@ export const WarnOfUnsaved: Request<{ id: string; file: string; refused: boolean
   deadlineMs: MARGIN_MS,
 };
 
+/** VS Code asks before it saves over a newer file only if the file's size has changed too. */
+export const SAVING_WARNING =
+  'If you allow the edit, the editor keeps your text, and saving it erases the edit, at times without asking.';
+
 /** The reason of the prompt that such an edit becomes. It is in the past tense, since the user may save meanwhile. */
-export const UNSAVED_REASON =
-  'This file had unsaved changes in an editor when Claude asked, and Claude has not seen them. ' +
-  'If you allow the edit, the editor keeps your text, which will lack the edit.';
+export const UNSAVED_REASON = `This file had unsaved changes in an editor when Claude asked, and Claude has not seen them. ${SAVING_WARNING}`;

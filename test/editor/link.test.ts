@@ -16,8 +16,6 @@ const FILES = {
     "export const old: number = 'wrong before';\r\nexport function price(count: number) {\r\n  return count * 2;\r\n}\r\n",
   'cart.ts': "import { price } from './price';\nexport const total = price(3);\n",
   'denied.ts': "import { price } from './price';\nexport const hunter2 = price(4);\n",
-  'data.json': '{ "a": 1 }\n',
-  '.env': 'TOKEN=hunter2\n',
 };
 
 const PRICE = { file: 'cart.ts', line: 2, symbol: 'price' };
@@ -46,7 +44,7 @@ test("Claude hears of new errors, uses the editor's tools, and never overwrites 
     'files.autoSave': 'off',
     'typescript.disableAutomaticTypeAcquisition': true,
   };
-  await editor.open(join(box.root, 'link'), { settings, checkJson: true });
+  await editor.open(join(box.root, 'link'), { settings });
   const id = await box.create({ name: 'Cart', permissionMode: 'acceptEdits' });
   await until(() => listWindows(new Home(box.belayHome)).length === 1);
 
@@ -64,27 +62,25 @@ test("Claude hears of new errors, uses the editor's tools, and never overwrites 
     await box.turn(session, text);
     return toldSince(box, text);
   };
+  const errorsIn = (told) => told.match(/(?<=errors that are )new since.*(\n\S+ error: .*)*/g) ?? [];
   // A tool waits for a server that is starting, so the errors are told by the end of this, however slow the machine.
-  const errorsAfter = async (text, replies, session = id) => {
-    const told = await turn(text, [...replies, editorTool('definition', PRICE), editorTool('open_files')], session);
-    return told.match(/(?<=errors that are )new since.*(\n\S+ error: .*)*/g) ?? [];
-  };
+  const errorsAfter = async (text, replies, session = id) =>
+    errorsIn(await turn(text, [...replies, editorTool('definition', PRICE), editorTool('open_files')], session));
 
-  // No file has a tab, and TypeScript has not started. The old error moves down a line.
-  await show('.env');
+  // The file has no tab, and TypeScript is still starting. The old error moves down a line.
+  await show('denied.ts');
   expect(await errorsAfter('cold', edit('price.ts', 'export const old', 'missing();\nexport const old'))).toEqual([
     "new since the edit of price.ts:\nprice.ts:1:1 error: Cannot find name 'missing'. (ts 2304)",
   ]);
-  expect(await editor.page.locator('.tabs-container .tab').allInnerTexts()).toEqual(['.env']);
+  expect(await editor.page.locator('.tabs-container .tab').allInnerTexts()).toEqual(['denied.ts']);
 
   await editor.page.keyboard.press('Control+A');
   const hidden = await turn('private', [[editorTool('open_files'), editorTool('diagnostics', { file: 'denied.ts' })]]);
   expect(hidden).toMatch(/Not shown: 1 file that is private[^]*denied.ts is excluded, ignored by git or denied/);
 
-  // It breaks two other open files, of which one is denied to Claude.
-  await show('denied.ts');
+  // It breaks two other open files, of which one is denied to Claude. The server is warm, so no step follows the edit.
   await show('cart.ts');
-  expect(await errorsAfter('break', edit('price.ts', 'count: number', 'count: number, tax: number'))).toEqual([
+  expect(errorsIn(await turn('break', edit('price.ts', 'count: number', 'count: number, tax: number')))).toEqual([
     'new since the edit of price.ts:\ncart.ts:2:22 error: Expected 2 arguments, but got 1. (ts 2554)',
   ]);
 
@@ -95,6 +91,7 @@ test("Claude hears of new errors, uses the editor's tools, and never overwrites 
   const answers = await turn('tools', [[...tools, editorTool('definition', { ...PRICE, line: 0 })]]);
   expect(answers).toContain("Selected in cart.ts, lines 1 to 1:\nimport { price } from './price';");
   expect(answers).toContain('cart.ts:2:22 error: Expected 2 arguments');
+  expect(answers).toContain("price.ts:1:1 error: Cannot find name 'missing'");
   expect(answers).toContain('price.ts:3:17 export function price(count: number, tax: number) {');
   expect(answers).toContain('cart.ts:2:22 export const total = price(3);');
   expect(answers).toMatch(/^denied\.ts:2:24$/m);
@@ -107,13 +104,6 @@ test("Claude hears of new errors, uses the editor's tools, and never overwrites 
     expect.stringMatching(/^new since the edit of cart.ts:\ncart.ts:2:28 error: Argument of type 'string'.*2345\)$/),
   ]);
 
-  // A server that publishes, and is not asked.
-  await show('data.json');
-  expect(
-    await turn('json', [...edit('data.json', '1', '1,,'), editorTool('diagnostics', { file: 'data.json' })]),
-  ).toMatch(/new since the edit of data.json:\ndata.json:1:\d+ error/);
-
-  await show('cart.ts');
   await editor.page.keyboard.press('Control+End');
   await editor.page.keyboard.type('// mine');
   await editor.page.locator('.tab.dirty').waitFor();

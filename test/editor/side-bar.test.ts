@@ -7,7 +7,6 @@ import { button, draft, finished, hasFocus, put, said, seriousViolations, tabBac
 
 test('a session lives in the side bar, knows the selection, and is worked by keyboard', async ({ box, editor }) => {
   const path = put(box, 'cart.js', 'const one = 1;\nconst two = 2;\nconst three = 3;\n');
-  put(box, '.env', 'TOKEN=hidden\n');
   await editor.open(box.project);
   const { keyboard } = editor.page;
   const press = (name) => keyboard.press(keyOf(name));
@@ -27,14 +26,23 @@ test('a session lives in the side bar, knows the selection, and is worked by key
     await press('focusMessageBox');
     await inBox();
   };
-  /** The window hears of the focus a moment after the page has it. */
-  const toFile = () =>
-    expect
-      .poll(async () => {
-        if (await editor.page.locator('.editor-instance .monaco-editor.focused').count()) return true;
-        await press('focusEditor');
-      })
-      .toBe(true);
+  /** The window hears of the focus a moment after the page has it, and has done so when it answers a later request. */
+  const windowHasHeard = () =>
+    editor.messageBox().evaluate(
+      (textarea) =>
+        new Promise((resolve) => {
+          const call = crypto.randomUUID();
+          crypto.randomUUID = () => (delete crypto.randomUUID, call);
+          addEventListener('message', ({ data }) => data.call === call && resolve());
+          textarea.dispatchEvent(new Event('input'));
+        }),
+    );
+  const toFile = async () => {
+    await inBox();
+    await windowHasHeard();
+    await press('focusEditor');
+    await inFile();
+  };
   const send = async (text) => {
     await keyboard.type(text);
     await keyboard.press('Enter');
@@ -57,6 +65,22 @@ test('a session lives in the side bar, knows the selection, and is worked by key
   for (const key of ['ArrowDown', 'Shift+ArrowDown', 'Shift+ArrowDown']) await keyboard.press(key);
   await chipShows('cart.js:2-3');
   await toBox();
+
+  // After a picker the keyboard is back in the page, and not on the selected code.
+  for (const [name, key] of [
+    ['Effort', 'Enter'],
+    ['Permission mode', 'Escape'],
+  ]) {
+    await editor
+      .panel()
+      .getByRole('button', { name: new RegExp(`^${name}`) })
+      .click();
+    await editor.quickPickLabels();
+    await keyboard.press(key);
+    await editor.quickInput().waitFor({ state: 'hidden' });
+    expect(await editor.page.locator('.editor-instance .monaco-editor.focused').count()).toBe(0);
+    await inBox();
+  }
   await send('Explain');
   expect(lastHeard()).toContain(`lines 2 to 3 from ${path}:\nconst two = 2;\nconst three = 3;\n`);
   expect(await said(editor)).toEqual([expect.stringMatching(/^Explain\s+cart\.js:2-3$/)]);
@@ -80,17 +104,11 @@ test('a session lives in the side bar, knows the selection, and is worked by key
   await toFile();
   await keyboard.press('Escape');
   await chipShows('cart.js');
-  await openFile('.env');
-  await chipShows();
-  await openFile('cart.js');
-  await chipShows('cart.js');
-  await editor.runCommand('Output: Focus on Output View');
-  await editor.runCommand('View: Toggle Panel Visibility');
 
   // The draft and the chip go along to a tab and back, and through a reload.
-  const isAsLeft = async (chips = ['cart.js']) => {
+  const isAsLeft = async () => {
     await expect.poll(() => draft(editor)).toBe('Half a thought');
-    await chipShows(...chips);
+    await chipShows('cart.js');
   };
   await editor.runCommand('Belay: Move to Tab');
   await editor.tab('Explain').waitFor();
@@ -138,13 +156,4 @@ test('a session lives in the side bar, knows the selection, and is worked by key
   await editor.page.locator('.part.auxiliarybar .composite.title', { hasText: 'Explain' }).waitFor();
   await isAsLeft();
   await editor.screenshot('side-bar/secondary');
-
-  await editor.runCommand('Preferences: Open User Settings');
-  await editor.page.locator('.settings-editor .suggest-input-container .monaco-editor.focused').waitFor();
-  await keyboard.insertText('@id:belay.editor.shareSelection');
-  await editor.page.getByRole('checkbox', { name: 'belay.editor.shareSelection' }).click();
-  await expect.poll(() => editor.storedSetting('belay.editor.shareSelection')).toBe(false);
-  await editor.runCommand('View: Close Editor');
-  await inFile();
-  await isAsLeft([]);
 });

@@ -123,13 +123,17 @@ test("a terminal has the tools, the errors and the guard, beside the user's own 
   expect(toldSince(box, 'more')).toContain('A late error.');
 });
 
-test('a frozen window still guards the unsaved changes that it has listed', async ({ box }) => {
+test('a frozen window still guards the unsaved changes that it has listed, and leaves the tools to the next window', async ({
+  box,
+}) => {
   const id = await box.create({ permissionMode: 'acceptEdits' });
-  const silent = createServer().listen(publish(box, 'silent', { folders: [], unsaved: [join(box.project, 'a')] }));
+  const silent = createServer().listen(publish(box, 'silent', { focusedAt: 1, unsaved: [join(box.project, 'a')] }));
   onTestFinished(() => void silent.close());
-  box.model.script('go', write(box, 'a'));
+  await standIn(box, 'healthy');
+  box.model.script('go', editorTool('open_files'), write(box, 'a'));
   await box.send(id, 'go');
   expect((await box.waitFor(id, 'needs_input')).prompts).toMatchObject([{ reason: UNSAVED_REASON }]);
+  expect(toldSince(box, 'go')).toContain('open_files of healthy');
 });
 
 test('the tools stay out under --strict-mcp-config, and where an organisation forbids plugins', async ({ box }) => {

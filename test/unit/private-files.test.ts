@@ -12,6 +12,7 @@ vi.mock('vscode', () => ({
     get isTrusted() {
       return editor.trusted;
     },
+    textDocuments: [],
     getConfiguration: (section) => ({ get: () => editor.exclude[section] }),
     getWorkspaceFolder: ({ fsPath }) => (fsPath.startsWith(editor.folder) ? { uri: { fsPath: editor.folder } } : null),
   },
@@ -56,10 +57,27 @@ test('a file that is excluded, denied or ignored is private, also through a link
   ).toEqual(secret);
 });
 
+test.for([
+  ['the checkout', '', ''],
+  ['a subfolder of the checkout', 'app', 'app'],
+  ['the worktree', '.claude/worktrees/w', ''],
+])("in a window on %s, a worktree's files are excluded as the project's are", async ([, opened, inner]) => {
+  const { folder, hidden } = project({});
+  editor.folder = join(folder, opened);
+  editor.exclude = { files: { vault: true }, search: { '**/.claude/worktrees': true } };
+  const names = ['vault/a.ts', 'a.ts', 'src/vault/a.ts'].map((name) => join('.claude/worktrees/w', inner, name));
+  expect(await hidden(names)).toEqual([names[0]]);
+});
+
 test('credentials are private outside git too, and everything is in Restricted Mode', async () => {
   const { folder, hidden } = project({});
-  const secret = ['.env', 'api/.env.production', 'server.KEY', '.ssh/config'];
-  expect(await hidden([...secret, '.env.example', 'env.ts'])).toEqual(secret);
+  const secret = [
+    ...['.env', 'api/.env.production', '.envrc', 'prod.env', 'server.KEY', '.ssh/config', '.aws/credentials'],
+    ...['.npmrc', '.netrc', 'id_rsa', 'keys/id_ed25519_work', '.git-credentials', 'secrets.yaml', 'prod.tfvars'],
+  ];
+  expect(
+    await hidden([...secret, '.env.example', 'env.ts', 'id_rsa.pub', 'credentials.ts', 'secrets/index.ts']),
+  ).toEqual(secret);
   const untitled = (fsPath) => isPrivate({ scheme: 'untitled', fsPath }, { folder, cwd: folder });
   expect([await untitled('Untitled-1'), await untitled(join(folder, '.env'))]).toEqual([false, true]);
   editor.trusted = false;

@@ -50,11 +50,12 @@ export function filesInTabs(): string[] {
   return [...new Set(uris.flatMap((uri) => fileOf(uri) ?? []))];
 }
 
-function tabs(): vscode.Tab[] {
+export function tabs(): vscode.Tab[] {
   return vscode.window.tabGroups.all.flatMap((group) => group.tabs);
 }
 
-function uriInTab({ input }: vscode.Tab): vscode.Uri | undefined {
+/** Of a diff, its right-hand side. */
+export function uriInTab({ input }: vscode.Tab): vscode.Uri | undefined {
   const shown = input as { uri?: vscode.Uri; modified?: vscode.Uri } | undefined;
   return shown?.uri ?? shown?.modified;
 }

@@ -11,10 +11,12 @@ import { isInProject, pathFor, readableOf, shareCheckout } from './scope';
 /** For this long after an edit, an error that a slow server publishes is put down to it. */
 const FOLLOW_MS = 60_000;
 /** For git to say which files are private. A report that takes longer would miss its hook, so it waits for the next. */
-const WORDING_MS = 700;
+const PRIVACY_CHECK_MS = 700;
 /** Of the tabs, and of the files that an agent has edited before, that are checked with each edit. */
 const MAX_TABS = 20;
 const MAX_EARLIER_FILES = 10;
+/** Of the files that an agent has edited, that are remembered for the `diagnostics` tool. */
+const MAX_EDITED_FILES = 50;
 /** A session does not say when it ends, so the checks that were used longest ago go. */
 const MAX_CHECKS = 200;
 /** A server that is this many readings behind has hung, and gets no more until it answers. */
@@ -25,18 +27,24 @@ export class EditChecks {
 
   constructor(private readonly servers: LanguageServers) {}
 
-  async before(asker: Asker, author: string, file: string): Promise<boolean> {
+  async before(asker: Asker, agentKey: string, file: string): Promise<boolean> {
     if (!isInProject(asker, file)) return false;
-    const check = this.checks.get(author) ?? new EditCheck(asker, this.servers);
-    this.checks.delete(author);
-    this.checks.set(author, check);
+    const check = this.checks.get(agentKey) ?? new EditCheck(asker, this.servers);
+    this.checks.delete(agentKey);
+    this.checks.set(agentKey, check);
     for (const oldest of [...this.checks.keys()].slice(0, -MAX_CHECKS)) this.checks.delete(oldest);
     await check.before(file);
     return true;
   }
 
-  async after(author: string, atMessage: boolean): Promise<EditReport> {
-    return (await this.checks.get(author)?.after(atMessage)) ?? { text: '', watching: false };
+  async after(agentKey: string, atMessage: boolean): Promise<EditReport> {
+    return (await this.checks.get(agentKey)?.after(atMessage)) ?? { text: '', watching: false };
+  }
+
+  /** The files that a session's agents have edited since this window opened, the latest first. */
+  editedBy({ id }: Asker): string[] {
+    const own = [...this.checks.values()].filter(({ asker }) => asker.id === id);
+    return [...new Set(own.reverse().flatMap(({ files }) => files))];
   }
 }
 
@@ -46,28 +54,35 @@ class EditCheck {
   private readonly announced = new Map<string, string | undefined>();
   /** What was read before this batch. */
   private covered: string[] = [];
-  private earlier: string[] = [];
-  private readonly untold: Promise<string>[] = [];
+  /** The latest first. */
+  private edited: string[] = [];
+  private readonly pendingReports: Promise<string>[] = [];
   private unfinished = 0;
-  private entered = Promise.resolve();
+  private ledgerUpdated = Promise.resolve();
   private closing: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly asker: Asker,
+    readonly asker: Asker,
     private readonly servers: LanguageServers,
   ) {}
+
+  /** With those of this batch, in which a tool may follow the edit. */
+  get files(): string[] {
+    return [...this.announced.keys(), ...this.edited];
+  }
 
   async before(file: string): Promise<void> {
     if (this.announced.has(file)) return;
     const isFirst = this.announced.size === 0;
     this.announced.set(file, textOnDisk(file));
     const related = (other: string): boolean => isInProject(this.asker, other) && shareCheckout(dirname(file), other);
-    const others = isFirst ? [...filesInTabs().filter(related).slice(0, MAX_TABS), ...this.earlier] : this.covered;
+    const earlier = this.edited.slice(0, MAX_EARLIER_FILES);
+    const others = isFirst ? [...filesInTabs().filter(related).slice(0, MAX_TABS), ...earlier] : this.covered;
     this.covered = [...new Set([file, ...others])];
     this.read(isFirst ? this.covered : [file], [file], (readings) =>
       isFirst ? this.ledger.begin(readings) : this.ledger.extend(readings),
     );
-    await within(BEFORE_EDIT_MS, this.entered);
+    await within(BEFORE_EDIT_MS, this.ledgerUpdated);
   }
 
   /** An edit that is still announced at the next message was interrupted, so a change to its file is not Claude's. */
@@ -85,7 +100,7 @@ class EditCheck {
     // A reading that has missed one deadline is not waited for again.
     const isOverdue = edits.length === 0 && this.unfinished > 0;
     if (edits.length > 0) {
-      this.earlier = [...new Set([...edited, ...this.earlier])].slice(0, MAX_EARLIER_FILES);
+      this.edited = [...new Set([...edited, ...this.edited])].slice(0, MAX_EDITED_FILES);
       this.read(this.covered, edited, (readings) => {
         this.ledger.noteEdits(edits);
         this.ledger.compare(readings);
@@ -93,12 +108,12 @@ class EditCheck {
     } else if (!isOverdue) this.read(this.ledger.openFiles(), [], (readings) => this.ledger.compare(readings));
 
     // Until the last reading is in, a finding may be one that a later edit has mended.
-    const isDone = !isOverdue && (await within(atMessage ? BEFORE_MESSAGE_MS : AFTER_EDIT_MS, this.entered));
+    const isDone = !isOverdue && (await within(atMessage ? BEFORE_MESSAGE_MS : AFTER_EDIT_MS, this.ledgerUpdated));
     const findings = isDone ? this.ledger.takeFindings() : [];
-    if (findings.length > 0) this.untold.push(describe(this.asker, findings));
-    const isWorded = await within(WORDING_MS, Promise.all(this.untold));
-    const texts = isWorded ? await Promise.all(this.untold.splice(0)) : [];
-    return { text: texts.filter(Boolean).join('\n\n'), watching: !isDone || !isWorded || this.ledger.isOpen };
+    if (findings.length > 0) this.pendingReports.push(describe(this.asker, findings));
+    const areReportsReady = await within(PRIVACY_CHECK_MS, Promise.all(this.pendingReports));
+    const texts = areReportsReady ? await Promise.all(this.pendingReports.splice(0)) : [];
+    return { text: texts.filter(Boolean).join('\n\n'), watching: !isDone || !areReportsReady || this.ledger.isOpen };
   }
 
   /** What has come by now waits for Claude's next step, however much later that is. */
@@ -114,7 +129,7 @@ class EditCheck {
   private read(files: string[], awaited: string[], enter: (readings: FileReading[]) => void): void {
     const all = this.unfinished < MAX_UNFINISHED ? files : [];
     this.unfinished++;
-    this.entered = Promise.all([this.servers.read(all, awaited), this.entered])
+    this.ledgerUpdated = Promise.all([this.servers.read(all, awaited), this.ledgerUpdated])
       .then(([readings]) => enter(readings))
       .catch(console.error)
       .finally(() => this.unfinished--);

@@ -28,7 +28,7 @@ interface Loaded {
   file: string;
   document: vscode.TextDocument;
   text: string;
-  isTyped: boolean;
+  usesTypeScript: boolean;
   /** Whether the document has that text. */
   isCurrent(): boolean;
 }
@@ -54,25 +54,30 @@ export class LanguageServers {
     const loaded = (await Promise.all(files.map((file) => load(file, awaited.includes(file))))).flat();
     const main = loaded.filter(({ file }) => awaited.includes(file));
     // One file's text decides the errors of the others.
-    const isKnowable = (one: Loaded): boolean => [one, ...main].every((each) => each.isCurrent());
+    const isUpToDate = (one: Loaded): boolean => [one, ...main].every((each) => each.isCurrent());
     const asked = loaded
-      .filter(({ isTyped }) => isTyped)
+      .filter(({ usesTypeScript }) => usesTypeScript)
       .map(async (one): Promise<FileReading> => {
         const { file, document, text } = one;
-        return { file, how: 'asked', text, problems: isKnowable(one) ? await askTypeScript(document) : undefined };
+        return { file, how: 'asked', text, problems: isUpToDate(one) ? await askTypeScript(document) : undefined };
       });
     await Promise.all(main.map((one) => this.untilPublished(one)));
     const published = loaded.map((one): FileReading => {
-      const { file, document, text, isTyped } = one;
-      const isKnown = isKnowable(one) && this.hasAnswered(document);
-      return { file, how: 'published', text, problems: isKnown ? publishedOn(document.uri, isTyped) : undefined };
+      const { file, document, text, usesTypeScript } = one;
+      const isKnown = isUpToDate(one) && this.hasAnswered(document);
+      return {
+        file,
+        how: 'published',
+        text,
+        problems: isKnown ? publishedOn(document.uri, usesTypeScript) : undefined,
+      };
     });
     return [...(await Promise.all(asked)), ...published];
   }
 
-  private async untilPublished({ file, document, isTyped }: Loaded): Promise<void> {
+  private async untilPublished({ file, document, usesTypeScript }: Loaded): Promise<void> {
     const served = filesInTabs().includes(file) ? this.served : this.servedHidden;
-    const ms = served.has(document.languageId) ? KNOWN_SERVER_MS : isTyped ? 0 : UNKNOWN_SERVER_MS;
+    const ms = served.has(document.languageId) ? KNOWN_SERVER_MS : usesTypeScript ? 0 : UNKNOWN_SERVER_MS;
     const isQuiet = (): boolean => Date.now() - (this.heardAt.get(document) ?? 0) >= QUIET_MS;
     if (ms > 0) await pollFor(ms, LOOK_EVERY_MS, () => Promise.resolve(this.hasAnswered(document) && isQuiet()));
   }
@@ -104,8 +109,8 @@ async function load(file: string, isAwaited: boolean): Promise<Loaded[]> {
   const document = await loadDocument(file, isAwaited ? undefined : OTHER_RELOAD_MS);
   if (!document) return [];
   const text = document.isDirty ? textOf(document) : onDisk;
-  const isTyped = await isCheckedByTypeScript(document);
-  return [{ file, document, text, isTyped, isCurrent: () => hasText(document, text) }];
+  const usesTypeScript = await isCheckedByTypeScript(document);
+  return [{ file, document, text, usesTypeScript, isCurrent: () => hasText(document, text) }];
 }
 
 /** The errors and warnings that the Problems view has for a file. */

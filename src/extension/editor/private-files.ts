@@ -6,10 +6,20 @@ import { isReadLimited, type RuleScope } from '../../client/read-rules';
 import { worktreeAround } from '../../common/worktrees';
 import type { Environment } from '../../protocol/supervisor';
 import { findCheckout, Git } from '../../system/git/git';
-import { realPath } from '../../system/paths';
+import { isWithin, realPath } from '../../system/paths';
+import { uriOf } from './documents';
 
 /** These hold credentials also where no `.gitignore` says so. */
-const SECRETS = ['**/.env', '**/.env.!(example|sample|template)', '**/*.{pem,key,p12}', '**/.ssh/**'];
+const SECRETS = [
+  '**/{.env,.envrc,*.env,.dev.vars}',
+  '**/.{env,envrc}.!(example|sample|template)',
+  '**/*.{pem,key,p8,p12,pfx,ppk,jks,keystore,kdbx,tfvars,tfstate,tfstate.backup}',
+  '**/id_{rsa,dsa,ecdsa,ed25519}!(*.*)',
+  '**/{.npmrc,.yarnrc.yml,.pypirc,.netrc,_netrc,.pgpass,.my.cnf,.htpasswd,.git-credentials,.vault-token,kubeconfig}',
+  '**/{credentials,.credentials,secrets,.secrets}{,.json,.yaml,.yml,.toml}',
+  '**/{.ssh,.aws,.azure,.gnupg,.kube}/**',
+  '**/.docker/config.json',
+];
 const GIT_MS = 5_000;
 
 /** True for a file that is excluded in the editor, denied to Claude, or ignored by git, and whenever that is unsure. */
@@ -29,17 +39,28 @@ export async function isPrivate(uri: vscode.Uri, session: RuleScope): Promise<bo
   }
 }
 
-function isExcluded(uri: vscode.Uri): boolean {
+function isExcluded(file: vscode.Uri): boolean {
+  const uri = inMainCheckout(file);
   const globs = ['files', 'search'].flatMap((section) =>
     Object.entries(vscode.workspace.getConfiguration(section, uri).get<object>('exclude', {})).flatMap(
       // A condition hides a file only beside its source, so it is about clutter and not privacy.
       ([glob, value]) => (value === true ? glob.replace(/^\.?\/|\/$/g, '') : []),
     ),
   );
-  // A user who keeps worktrees out of their searches does not mean to hide each from its own session.
-  const folder = worktreeAround(uri.fsPath)?.path ?? vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath;
+  const folder = vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath;
   const withContents = globs.flatMap((glob) => [glob, `${glob}/**`]);
   return matchesAny(folder ? relative(folder, uri.fsPath) : uri.fsPath, withContents);
+}
+
+/**
+ * A worktree's file is excluded when the same file of the main checkout is, unless this window has the worktree open.
+ * A user who keeps worktrees out of their searches does not mean to hide each from its own session.
+ */
+function inMainCheckout(uri: vscode.Uri): vscode.Uri {
+  const worktree = worktreeAround(uri.fsPath);
+  const folder = vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath;
+  if (!worktree || (folder && isWithin(worktree.path, folder))) return uri;
+  return inMainCheckout(uriOf(join(worktree.root, worktree.inner)));
 }
 
 function matchesAny(path: string, globs: string[]): boolean {

@@ -7,7 +7,7 @@ import { isWithin } from '../../system/paths';
 import { uriOf } from './documents';
 import { isPrivate } from './private-files';
 
-export function isInProject({ cwd, folder }: Asker, file: string): boolean {
+export function isInProject({ cwd, folder }: Pick<Asker, 'cwd' | 'folder'>, file: string): boolean {
   return isWithin(cwd, file) || isWithin(folder, file);
 }
 

@@ -7,24 +7,25 @@ import type { Asker } from '../../protocol/editor';
 import type { Place, ToolCall } from '../../protocol/editor-tools';
 import { BelayError } from '../../protocol/errors';
 import { isWithin, realPath } from '../../system/paths';
+import { readSetting } from '../settings/settings';
+import type { CurrentFile } from './current-file';
 import { fileOf, filesInTabs, loadDocument, unsavedFiles } from './documents';
+import type { EditChecks } from './edit-checks';
 import { publishedOn, type LanguageServers } from './language-servers';
 import { describeProblem, listed, MAX_LISTED, type Problem } from './problems';
 import { isInProject, pathFor, readableOf, shareCheckout } from './scope';
+import { cellNumberOf, selectionIn, uriInEditor } from './selection';
 import { askTypeScript, isCheckedByTypeScript } from './typescript';
 
 const MAX_FILES = 50;
-const MAX_SELECTION_LENGTH = 20_000;
 const MAX_LINE_LENGTH = 200;
 
 export class Tools {
-  /** While the user is in a session's panel or terminal, no text editor is active. */
-  private lastEditor = vscode.window.activeTextEditor;
-  readonly subscription = vscode.window.onDidChangeActiveTextEditor((editor) => {
-    if (editor?.document.uri.scheme === 'file') this.lastEditor = editor;
-  });
-
-  constructor(private readonly servers: LanguageServers) {}
+  constructor(
+    private readonly servers: LanguageServers,
+    private readonly checks: EditChecks,
+    private readonly currentFile: CurrentFile,
+  ) {}
 
   use(asker: Asker, call: ToolCall): Promise<string> {
     if (call.name === 'open_files') return this.openFiles(asker);
@@ -45,10 +46,13 @@ export class Tools {
   }
 
   private async allProblems(asker: Asker): Promise<string> {
-    const isOwn = (file: string): boolean => isWithin(asker.cwd, file) && shareCheckout(asker.cwd, file);
-    const open = filesInTabs().filter(isOwn).slice(0, MAX_FILES);
+    const edited = this.checks.editedBy(asker).slice(0, MAX_FILES);
+    const isOwn = (file: string): boolean =>
+      edited.includes(file) || (isWithin(asker.cwd, file) && shareCheckout(asker.cwd, file));
     // Also those of tabs that have not been shown since a reload, which no server has seen yet.
-    const asked = (await this.servers.read(open, [])).filter(({ how, problems }) => how === 'asked' && problems);
+    const open = filesInTabs().filter(isOwn).slice(0, MAX_FILES);
+    const readings = await this.servers.read([...new Set([...edited, ...open])], edited);
+    const asked = readings.filter(({ how, problems }) => how === 'asked' && problems);
     const found = new Map(asked.map(({ file, problems = [] }) => [file, problems]));
     for (const [uri] of vscode.languages.getDiagnostics()) {
       const file = fileOf(uri);
@@ -71,7 +75,7 @@ export class Tools {
     const shown = faulty.filter(([file]) => readable.has(file));
     const left = faulty.length - shown.length;
     if (faulty.length === 0)
-      return `The editor reports no errors or warnings in ${asker.cwd}. Most servers check only open files: name a file to have it checked.`;
+      return `The editor reports no errors or warnings in ${asker.cwd}. Most servers check only files that are open or that you have edited: name a file to have it checked.`;
     return [describeAll(asker, shown), left > 0 && `Not shown: the problems of ${plural(left, 'more file')}.`]
       .filter(Boolean)
       .join('\n');
@@ -80,10 +84,8 @@ export class Tools {
   private async openFiles(asker: Asker): Promise<string> {
     const open = filesInTabs();
     if (open.length === 0) return 'No file is open in the editor.';
-    const hasTab = (editor?: vscode.TextEditor): boolean =>
-      !!editor && open.includes(fileOf(editor.document.uri) ?? '');
-    const editor = [this.lastEditor, ...vscode.window.visibleTextEditors].find(hasTab);
-    const active = editor && fileOf(editor.document.uri);
+    const { editor } = this.currentFile;
+    const active = editor && open.find((file) => file === fileOf(uriInEditor(editor)));
     const readable = await readableOf(asker, [active ?? [], open.slice(0, MAX_FILES)].flat());
     const unsaved = unsavedFiles();
     const lines = [...readable].map((file) => {
@@ -114,14 +116,14 @@ function describeAll(asker: Asker, files: [string, Problem[]][]): string {
   );
 }
 
-function describeSelection(path: string, { document, selection }: vscode.TextEditor): string {
-  const { start, end } = selection;
-  if (selection.isEmpty)
-    return `Nothing is selected. The cursor is at ${path}:${start.line + 1}:${start.character + 1}.`;
-  const text = document.getText(selection);
-  const cut = text.length > MAX_SELECTION_LENGTH ? '\n… (cut short)' : '';
-  const last = end.character === 0 ? end.line : end.line + 1;
-  return `Selected in ${path}, lines ${start.line + 1} to ${last}:\n${text.slice(0, MAX_SELECTION_LENGTH)}${cut}`;
+function describeSelection(path: string, editor: vscode.TextEditor): string {
+  if (!readSetting('editor.shareSelection')) return 'The user has turned off the sharing of their selection.';
+  const selection = selectionIn(editor);
+  const cell = cellNumberOf(editor);
+  const place = cell ? `${path}, cell ${cell}` : path;
+  if (!selection) return `Nothing is selected. The cursor is in ${place}, line ${editor.selection.start.line + 1}.`;
+  const { lines, text, truncated } = selection;
+  return `Selected in ${place}, lines ${lines.join(' to ')}:\n${text}${truncated ? '\n… (cut short)' : ''}`;
 }
 
 async function load(asker: Asker, path: string): Promise<{ file: string; document: vscode.TextDocument }> {
@@ -155,7 +157,7 @@ async function locate(asker: Asker, what: 'definition' | 'references', place: Pl
     asker,
     places.slice(0, MAX_LISTED).flatMap(({ file }) => file ?? []),
   );
-  const texts = new Map(await Promise.all([...readable].map(async (file) => [file, await linesOf(file)] as const)));
+  const texts = new Map(await Promise.all([...readable].map(async (file) => [file, await textLinesOf(file)] as const)));
   const lines = places.map(({ uri, start, file }) => {
     const text = oneLine(texts.get(file ?? '')?.[start.line] ?? '', MAX_LINE_LENGTH);
     return `${file ? pathFor(asker, file) : uri.toString(true)}:${start.line + 1}:${start.character + 1} ${text}`.trimEnd();
@@ -176,7 +178,7 @@ function positionOf(document: vscode.TextDocument, { file, line, symbol }: Place
 }
 
 /** As the language server has them. */
-async function linesOf(file: string): Promise<string[]> {
+async function textLinesOf(file: string): Promise<string[]> {
   const open = vscode.workspace.textDocuments.find(({ uri }) => fileOf(uri) === file);
   return (open?.getText() ?? (await readFile(file, 'utf8').catch(() => ''))).split(/\r\n?|\n/);
 }

@@ -7,6 +7,7 @@ import { plural } from '../../common/text';
 import { BelayError } from '../../protocol/errors';
 import { ListChangedFiles, type ChangedFile } from '../../protocol/history';
 import type { SessionView } from '../../protocol/session';
+import { keepingFocus } from '../workbench/focus';
 import { inform, withoutIcons } from '../workbench/messages';
 import type { Documents } from './documents';
 import { columnBeside } from './editors';
@@ -29,7 +30,9 @@ export async function showEditedFiles(
     file,
   }));
   const placeHolder = `${plural(files.length, 'file')} changed in this session. Select one to see its diff`;
-  const choice = await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true });
+  const choice = await keepingFocus(() =>
+    vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true }),
+  );
   if (choice) await showDiff(documents, choice.file, columnBeside(panels.get(session.id)));
 }
 

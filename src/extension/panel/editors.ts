@@ -3,6 +3,7 @@ import { isAbsolute, relative, resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { BelayError } from '../../protocol/errors';
 import type { FileLocation } from '../../protocol/panel';
+import { keepingFocus } from '../workbench/focus';
 import { withoutIcons } from '../workbench/messages';
 import { endingIn, patternFor } from './file-match';
 import type { Panel } from './panel';
@@ -34,6 +35,8 @@ async function search(cwd: string, path: string): Promise<vscode.Uri | undefined
   const choices = endingIn(files, path).map((file) => ({ label: withoutIcons(relative(cwd, file)), file }));
   if (choices.length === 0) throw new BelayError(`There is no file ${path}${isAbsolute(path) ? '' : ` in ${cwd}`}.`);
   const choice =
-    choices.length === 1 ? choices[0] : await vscode.window.showQuickPick(choices, { placeHolder: 'Which file?' });
+    choices.length === 1
+      ? choices[0]
+      : await keepingFocus(() => vscode.window.showQuickPick(choices, { placeHolder: 'Which file?' }));
   return choice && vscode.Uri.file(choice.file);
 }

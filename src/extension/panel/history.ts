@@ -10,6 +10,7 @@ import { MAX_NAME_LENGTH } from '../../protocol/limits';
 import type { SessionView } from '../../protocol/session';
 import { CreateSession, type NewSession } from '../../protocol/sessions';
 import { realPath } from '../../system/paths';
+import { keepingFocus } from '../workbench/focus';
 import { withoutIcons, withProgress } from '../workbench/messages';
 import { workspaceFolders } from '../workbench/workspace';
 import { ageOf } from './age';
@@ -65,9 +66,11 @@ export async function resumePast(
     ...(moved.length > 0 ? [MOVED] : []),
     ...moved.map(rowOf),
   ];
-  const choice = await vscode.window.showQuickPick(rows, {
-    placeHolder: `Select a conversation of ${basename(folder)} to resume`,
-  });
+  const choice = await keepingFocus(() =>
+    vscode.window.showQuickPick(rows, {
+      placeHolder: `Select a conversation of ${basename(folder)} to resume`,
+    }),
+  );
   if (!choice?.resumes) return;
   const { session, conversationId, name } = choice.resumes;
   if (!session) return start(client, panels, { folder, resume: conversationId, name });

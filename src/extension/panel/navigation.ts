@@ -3,15 +3,17 @@ import * as vscode from 'vscode';
 import type { SessionMirror } from '../../client/mirror';
 import { BelayError } from '../../protocol/errors';
 import type { SessionView } from '../../protocol/session';
+import type { CurrentFile } from '../editor/current-file';
 import { idOf, pickSession, type Target } from '../sessions/target';
 import type { Views } from '../sessions/views';
 import { projectsOf } from '../tree/rows';
+import { noteFocusedView } from '../workbench/focus';
 import { command, showBriefly } from '../workbench/messages';
 import { workspaceFolders } from '../workbench/workspace';
-import type { CurrentFile } from './current-file';
 import type { Panels } from './panels';
 import type { PlaceName } from './place';
 import { focusMessageBox } from './selection';
+import { SIDE_BAR_VIEW } from './side-bar';
 
 /** A view's title bar gives its commands no argument, so the side bar has its own, which pass on its session. */
 const SIDE_BAR_ACTIONS = ['showChanges', 'reviewTurn', 'history', 'find', 'rename', 'fork', 'export', 'moveToTab'];
@@ -78,7 +80,9 @@ function stepsOf(sessions: SessionView[], panels: Panels): SessionView[] {
   );
 }
 
-/** For the `when` of keys. VS Code's own contexts do not follow the focus into a view's page. */
+/** For pickers, and the `when` of keys. VS Code's own contexts do not follow the focus into a view's page. */
 function publishFocus(panels: Panels): void {
-  void vscode.commands.executeCommand('setContext', 'belay.panelFocus', panels.focused?.focus);
+  const { focused } = panels;
+  noteFocusedView(focused?.view.isSideBar && SIDE_BAR_VIEW);
+  void vscode.commands.executeCommand('setContext', 'belay.panelFocus', focused?.focus);
 }

@@ -5,7 +5,7 @@ import type { PageState } from '../../protocol/panel';
 import { readSetting } from '../settings/settings';
 import { Panel, type Routes } from './panel';
 import type { Place, PlaceName } from './place';
-import type { SideBar, Stay } from './side-bar';
+import type { SideBar, SideBarState } from './side-bar';
 import type { UnsentStore } from './unsent';
 
 const VIEW_TYPE = 'belay.session';
@@ -129,8 +129,8 @@ export class Panels {
     if (state.unsent) this.panels.get(state.sessionId)?.post({ type: 'add', unsent: state.unsent });
   }
 
-  private async restoreSideBar(stay: Stay): Promise<void> {
-    const panel = this.putInSideBar(stay);
+  private async restoreSideBar(state: SideBarState): Promise<void> {
+    const panel = this.putInSideBar(state);
     while (this.mirror.state.is !== 'connected') await nextEvent(this.mirror.onChange);
     if (!this.mirror.sessions.has(panel.id)) panel.view.dispose();
   }
@@ -141,8 +141,8 @@ export class Panels {
     this.visibilityChanged.fire();
   }
 
-  private putInSideBar(stay: Stay): Panel {
-    const panel = this.sideBar.show(stay, (place) => this.adopt(stay.sessionId, place));
+  private putInSideBar(state: SideBarState): Panel {
+    const panel = this.sideBar.show(state, (place) => this.adopt(state.sessionId, place));
     this.visibilityChanged.fire();
     return panel;
   }

@@ -4,9 +4,9 @@ import * as vscode from 'vscode';
 import type { SessionMirror } from '../../client/mirror';
 import type { SessionView } from '../../protocol/session';
 import { realPath } from '../../system/paths';
+import { linesOf } from '../editor/selection';
 import { workspaceFolders } from '../workbench/workspace';
 import { fenced } from './contain';
-import { linesOf } from './editor-context';
 import type { Panels } from './panels';
 
 export interface Excerpt {

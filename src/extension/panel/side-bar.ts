@@ -9,7 +9,7 @@ import { staticPage } from '../workbench/page';
 import { titleOf, type Panel } from './panel';
 import type { Place } from './place';
 
-const VIEW_ID = 'belay.sideBar';
+export const SIDE_BAR_VIEW = 'belay.sideBar';
 const STORAGE_KEY = 'sideBar';
 
 const EMPTY_COMMANDS = ['belay.sideBar.run', 'belay.sideBar.choose'];
@@ -24,8 +24,8 @@ const EMPTY_BODY = `<title>No session</title>
   <a href="command:belay.sideBar.run">Run Claude here</a>
   <a href="command:belay.sideBar.choose">Choose a Session…</a>`;
 
-/** One stay of a session in the side bar. It outlasts a reload. */
-export interface Stay {
+/** Which session the side bar shows. It outlasts a reload. */
+export interface SideBarState {
   sessionId: string;
   /** The view's messages and saved state pass from each page to the next. This tells whose they are. */
   key: string;
@@ -45,7 +45,7 @@ export class SideBar {
     this.subscriptions = [
       mirror.onChange(() => this.showTitle()),
       vscode.window.registerWebviewViewProvider(
-        VIEW_ID,
+        SIDE_BAR_VIEW,
         { resolveWebviewView: (view) => this.attach(view) },
         { webviewOptions: { retainContextWhenHidden: true } },
       ),
@@ -57,15 +57,15 @@ export class SideBar {
   }
 
   /** What it showed before the window reloaded. */
-  get stored(): Stay | undefined {
-    return this.storage.get<Stay>(STORAGE_KEY);
+  get stored(): SideBarState | undefined {
+    return this.storage.get<SideBarState>(STORAGE_KEY);
   }
 
   /** Shows the panel that `create` makes for its place here. The one before it must have been disposed. */
-  show(stay: Stay, create: (place: Place) => Panel): Panel {
+  show(state: SideBarState, create: (place: Place) => Panel): Panel {
     const panel = create(this.createPlace());
-    this.shown = { panel, key: stay.key };
-    this.update(stay);
+    this.shown = { panel, key: state.key };
+    this.update(state);
     return panel;
   }
 
@@ -83,7 +83,7 @@ export class SideBar {
       },
       onDidChangeViewState: changed.on,
       onDidDispose: disposed.on,
-      reveal: () => void vscode.commands.executeCommand(`${VIEW_ID}.focus`),
+      reveal: () => void vscode.commands.executeCommand(`${SIDE_BAR_VIEW}.focus`),
       dispose: () => {
         if (this.panel?.view !== place) return;
         forwarding.dispose();
@@ -95,9 +95,9 @@ export class SideBar {
     return place;
   }
 
-  private update(stay: Stay | undefined): void {
-    void this.storage.update(STORAGE_KEY, stay);
-    void vscode.commands.executeCommand('setContext', 'belay.sideBarHasSession', !!stay);
+  private update(state: SideBarState | undefined): void {
+    void this.storage.update(STORAGE_KEY, state);
+    void vscode.commands.executeCommand('setContext', 'belay.sideBarHasSession', !!state);
     // When one session replaces another, this draws only the second.
     this.drawing ??= Promise.resolve().then(() => {
       this.drawing = undefined;

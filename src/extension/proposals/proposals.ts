@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import type { Client } from '../../client/client';
 import type { SessionMirror } from '../../client/mirror';
 import { Emitter, nextEvent, type Disposable } from '../../common/emitter';
-import { UNSAVED_REASON } from '../../protocol/editor';
+import { SAVING_WARNING, UNSAVED_REASON } from '../../protocol/editor';
 import { BelayError, hasCode } from '../../protocol/errors';
 import type { ProposalPreview, ProposalRef } from '../../protocol/panel';
 import type { ParamsOf } from '../../protocol/request';
@@ -88,7 +88,9 @@ export class Proposals {
       after: edited ?? proposedText(prompt, proposal.before),
       editedByUser: edited !== undefined,
       warnings: [
-        ...(unsaved ? ['This file has unsaved changes in an editor, which Claude does not see.'] : []),
+        ...(unsaved
+          ? [`This file has unsaved changes in an editor, which Claude does not see. ${SAVING_WARNING}`]
+          : []),
         ...(isUndone(proposal, edited)
           ? ['You have undone all of it. Allow writes nothing, and tells Claude so.']
           : []),

@@ -4,6 +4,7 @@ import { describeTotals, showPath, totalsOf } from '../../common/change-words';
 import { oneLine } from '../../common/text';
 import type { Changes, FileChange } from '../../protocol/changes';
 import { ageOf } from '../panel/age';
+import { keepingFocus } from '../workbench/focus';
 import { withoutIcons } from '../workbench/messages';
 
 const WORDS_LENGTH = 120;
@@ -18,7 +19,9 @@ export async function pickTurn({ files, turns }: Changes): Promise<{ turn?: numb
     turn: turn.number,
   }));
   items.unshift({ label: 'All turns', description: describeTotals(totalsOf(files)) });
-  return vscode.window.showQuickPick(items, { placeHolder: 'Review which turn?', matchOnDetail: true });
+  return keepingFocus(() =>
+    vscode.window.showQuickPick(items, { placeHolder: 'Review which turn?', matchOnDetail: true }),
+  );
 }
 
 /** The file that has the cursor comes first. */
@@ -30,5 +33,5 @@ export async function pickFile(files: FileChange[], current: string | undefined)
       description: file.status + (file.added + file.removed > 0 ? ` +${file.added} −${file.removed}` : ''),
       file,
     }));
-  return (await vscode.window.showQuickPick(items, { placeHolder: 'Revert which file?' }))?.file;
+  return (await keepingFocus(() => vscode.window.showQuickPick(items, { placeHolder: 'Revert which file?' })))?.file;
 }

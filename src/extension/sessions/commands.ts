@@ -9,6 +9,7 @@ import * as requests from '../../protocol/sessions';
 import type { SessionLog } from '../log/session-log';
 import { setStartsWithFolder, startsWithFolder } from '../settings/settings';
 import type { ProjectNode } from '../tree/rows';
+import { keepingFocus } from '../workbench/focus';
 import { command, showError, withProgress } from '../workbench/messages';
 import { rowCommand } from '../workbench/row-view';
 import { forget } from './forget';
@@ -48,7 +49,9 @@ export function registerSessionCommands(
     sessionCommand(mirror, 'rename', async ({ id, name: value }) => {
       const validateInput = (text: string): string | undefined =>
         text.trim().length > MAX_NAME_LENGTH ? `A name can have up to ${MAX_NAME_LENGTH} characters.` : undefined;
-      const name = await vscode.window.showInputBox({ title: 'Rename Session', value, validateInput });
+      const name = await keepingFocus(() =>
+        vscode.window.showInputBox({ title: 'Rename Session', value, validateInput }),
+      );
       if (name?.trim()) await client.deliver(requests.RenameSession, { id, name });
     }),
 

@@ -7,6 +7,7 @@ import { BelayError } from '../../protocol/errors';
 import { ListConversations } from '../../protocol/history';
 import { CreateSession } from '../../protocol/sessions';
 import { ageOf } from '../panel/age';
+import { keepingFocus } from '../workbench/focus';
 import { withoutIcons, withProgress } from '../workbench/messages';
 
 /** Opens the folder's conversation that has this id or name, or else a name that holds it. Of several, it asks which. */
@@ -26,7 +27,9 @@ export async function resumeNamed(client: Client, mirror: SessionMirror, folder:
   const choice =
     matches.length === 1
       ? matches[0]
-      : await vscode.window.showQuickPick(matches, { placeHolder: 'Select the conversation to resume' });
+      : await keepingFocus(() =>
+          vscode.window.showQuickPick(matches, { placeHolder: 'Select the conversation to resume' }),
+        );
   if (!choice) return;
 
   const { conversationId: resume, name, session } = choice;

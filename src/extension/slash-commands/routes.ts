@@ -6,6 +6,7 @@ import { GetCatalog, SetPermissionMode } from '../../protocol/direct';
 import * as requests from '../../protocol/slash-commands';
 import type { Route } from '../panel/panel';
 import { passOn, route } from '../panel/route';
+import { keepingFocus } from '../workbench/focus';
 import { resumeNamed } from './resume';
 import { takeToTerminal } from './terminal';
 
@@ -31,12 +32,14 @@ export function slashCommandRoutes(client: Client, mirror: SessionMirror): [stri
 }
 
 async function pickFolder(cwd: string): Promise<string | undefined> {
-  const chosen = await vscode.window.showOpenDialog({
-    title: 'Add a Folder for Claude to Work In',
-    openLabel: 'Add Folder',
-    defaultUri: vscode.Uri.joinPath(vscode.Uri.file(cwd), '..'),
-    canSelectFiles: false,
-    canSelectFolders: true,
-  });
+  const chosen = await keepingFocus(() =>
+    vscode.window.showOpenDialog({
+      title: 'Add a Folder for Claude to Work In',
+      openLabel: 'Add Folder',
+      defaultUri: vscode.Uri.joinPath(vscode.Uri.file(cwd), '..'),
+      canSelectFiles: false,
+      canSelectFolders: true,
+    }),
+  );
   return chosen?.[0]?.fsPath;
 }

@@ -28,7 +28,7 @@ export async function openWindow({ trusted = true, stored = new Map() } = {}) {
   const [commands, events, trees] = [new Map(), new Map(), new Map()];
   const seen = { errors: [], notifications: [], picks: [], terminals: [], pages: [], statusBar: {} };
   /** `agreesTo` has the buttons of a warning that the user presses, and the items that they pick. */
-  Object.assign(seen, { agreesTo: [], copied: [], details: [], documents: [], views: new Map() });
+  Object.assign(seen, { agreesTo: [], commands: [], copied: [], details: [], documents: [], views: new Map() });
   const event = (name) => events.get(name) ?? events.set(name, new EventEmitter()).get(name);
   /** Any event or provider that is not listed is accepted. */
   const api = (members) =>
@@ -49,7 +49,7 @@ export async function openWindow({ trusted = true, stored = new Map() } = {}) {
 
   const workspace = { isTrusted: trusted, textDocuments: seen.documents, getConfiguration: storage };
   const state = { focused: true, active: true };
-  const run = async (id, ...args) => commands.get(id)?.(...args);
+  const run = async (id, ...args) => (seen.commands.push(id), commands.get(id)?.(...args));
   let sideBarProvider;
   /** A tab or a view, and the page in it. */
   const createPage = () => {
@@ -88,6 +88,7 @@ export async function openWindow({ trusted = true, stored = new Map() } = {}) {
     languages: api({}),
     comments: { createCommentController: () => widget({ createCommentThread: () => widget({}) }) },
     Range: Named,
+    TextEditorSelectionChangeKind: { Mouse: 2 },
     workspace: api(workspace),
     commands: { registerCommand: (id, act) => (commands.set(id, act), new Disposable()), executeCommand: run },
     window: api({

@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest';
-import { KeepUnsent, NoteFocus, PageReady } from '../../../src/protocol/panel';
+import { GetCatalog, SetModel } from '../../../src/protocol/direct';
+import { KeepUnsent, NoteFocus, PageReady, PickModel, RunAction } from '../../../src/protocol/panel';
 import { EndIfUnused } from '../../../src/protocol/sessions';
 import { fakeSupervisor, settled } from '../client/fake-supervisor';
 import { openWindow } from '../extension/fake-window';
@@ -7,8 +8,8 @@ import { session } from '../extension/sessions';
 
 const sessions = (fields = {}) => ['a', 'b', 'c'].map((id) => session({ id, name: id, ...fields }));
 
-async function openSideBar(stored = new Map()) {
-  const supervisor = fakeSupervisor();
+async function openSideBar(stored = new Map(), answers = {}) {
+  const supervisor = fakeSupervisor(answers);
   supervisor.publish(...sessions());
   const window = await openWindow({ stored });
   const run = (name, ...args) => window.run(`belay.${name}`, ...args).then(settled);
@@ -55,6 +56,23 @@ test('the session stays when the view is dragged elsewhere, and commands go to t
   supervisor.publish(...sessions({ status: 'needs_input' }));
   await settled();
   expect([dragged.view.title, dragged.view.badge.value]).toEqual(['● a', 1]);
+});
+
+test('a picker gives the focus back to the page that had it, without waiting for the choice to take effect', async () => {
+  const { window, run, bar } = await openSideBar(new Map(), {
+    [GetCatalog.method]: () => ({ models: [{ value: 'opus', displayName: 'Opus' }] }),
+    [SetModel.method]: () => new Promise(() => {}),
+  });
+  await run('moveToSideBar', 'a');
+  window.agreesTo.push('Opus');
+  const returnsFocus = async (...request) => {
+    window.commands.length = 0;
+    await bar.ask(...request);
+    return window.commands.includes('belay.sideBar.focus');
+  };
+  expect(await returnsFocus(PickModel)).toBe(false);
+  await bar.ask(NoteFocus, { focus: 'page' });
+  expect([await returnsFocus(PickModel), await returnsFocus(RunAction, { action: 'pickMode' })]).toEqual([true, true]);
 });
 
 test.for([

@@ -34,7 +34,17 @@ describe('the chip', () => {
     const page = await openPage();
     page.keepUnsent('s', { ...unsent('Go'), removedChip: 'a' });
     const shownAfter = (offered) => (page.offeredChip.set(offered), page.chipFor('Go')?.key);
-    expect([undefined, chip('a'), chip('b'), chip('a')].map(shownAfter)).toEqual([undefined, undefined, 'b', 'a']);
+    expect([undefined, chip('a'), chip('b'), chip('a')].map(shownAfter)).toEqual([
+      undefined,
+      undefined,
+      'b',
+      undefined,
+    ]);
+    page.removedChip.set('b');
+    expect([chip('b'), chip('a')].map(shownAfter)).toEqual([undefined, undefined]);
+    expect([{ ...chip('a'), key: 'a,1' }, chip('a'), chip('b')].map(shownAfter)).toEqual(['a,1', 'a', undefined]);
+    for (let count = 0; count < 50; count++) page.removedChip.set(`other ${count}`);
+    expect(shownAfter(chip('b'))).toBe('b');
     expect(['/compact', ' !ls'].map(page.chipFor)).toEqual([undefined, undefined]);
   });
 });

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { Emitter, type Disposable } from '../../common/emitter';
+import { tabs, uriInTab } from './documents';
 
 /** Editors that are part of the workbench, and no file that the user turns to. */
 const PASSED_OVER = ['output', 'comment'];
@@ -40,13 +41,6 @@ export class CurrentFile {
 function isOpenFile(editor: vscode.TextEditor): boolean {
   const { uri, isClosed } = editor.document;
   if (isClosed || PASSED_OVER.includes(uri.scheme)) return false;
-  const shows = ({ input }: vscode.Tab): boolean => {
-    const { uri: plain, modified = plain } = (input ?? {}) as { uri?: vscode.Uri; modified?: vscode.Uri };
-    // A notebook's cell has the path of its notebook, under another scheme.
-    return modified?.path === uri.path;
-  };
-  return (
-    vscode.window.visibleTextEditors.includes(editor) ||
-    vscode.window.tabGroups.all.some(({ tabs }) => tabs.some(shows))
-  );
+  // A notebook's cell has the path of its notebook, under another scheme.
+  return vscode.window.visibleTextEditors.includes(editor) || tabs().some((tab) => uriInTab(tab)?.path === uri.path);
 }
