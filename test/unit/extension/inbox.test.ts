@@ -30,6 +30,7 @@ test.for([
   ['constructor', {}, 'constructor {}', false],
   ['ExitPlanMode', { plan: 'Go' }, 'A plan to approve', false],
   ['AskUserQuestion', { questions: [{ question: 'Which\nrope?' }] }, 'Which rope?', false],
+  ['Elicitation', { server: 'deploy', description: 'Where?' }, 'deploy asks: Where?', false],
 ])('%s %j reads "%s"; Allow on the row: %s', ([tool, input, summary, fits]) => {
   expect([summaryOf({ tool, input }, CWD), fitsRow({ tool, input }, CWD)]).toEqual([summary, fits]);
 });
