@@ -17,7 +17,7 @@ const SUBJECT_FIELDS = [
 
 const SUMMARY_LENGTH = 300;
 
-const EDITING_TOOLS = new Set(['Edit', 'MultiEdit', 'Write', 'NotebookEdit']);
+export const EDITING_TOOLS = ['Edit', 'MultiEdit', 'Write', 'NotebookEdit'];
 
 /** What a tool call acts on: its command, file or address, else its whole input. */
 export function subjectOf(input: ToolInput): string {
@@ -44,5 +44,5 @@ export function readableResult(tool: string, text: string): string {
 /** The file that a call changes, if it is an edit. */
 export function editedFileOf(tool: string, input: ToolInput): string | undefined {
   const path = input.file_path ?? input.notebook_path;
-  return EDITING_TOOLS.has(tool) && typeof path === 'string' ? path : undefined;
+  return EDITING_TOOLS.includes(tool) && typeof path === 'string' ? path : undefined;
 }

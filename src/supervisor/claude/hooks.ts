@@ -1,4 +1,5 @@
 // Hooks for one `claude` process alone. They go on its command line, never into the user's settings.
+import { EDITING_TOOLS } from '../../common/tools';
 import { EDITOR_TOOLS } from '../../protocol/editor-tools';
 import { BelayError } from '../../protocol/errors';
 import { SNAPSHOT_MS } from '../../protocol/limits';
@@ -21,7 +22,6 @@ const READING_TOOLS = [
   ...['TaskCreate', 'TaskUpdate', 'TaskGet', 'TaskList', 'AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode'],
   `${EDITOR_TOOLS}__.*`,
 ];
-const EDITING_TOOLS = ['Edit', 'MultiEdit', 'Write', 'NotebookEdit'];
 
 export type Hooks = Record<string, object[]>;
 

@@ -3,7 +3,6 @@ import type { Asker } from '../../protocol/editor';
 import { EDITOR_TOOLS } from '../../protocol/editor-tools';
 import { findTrackingCheckout, Git } from '../../system/git/git';
 import { ASKER_FILE } from '../../system/state/editor-files';
-import { readRulesIn } from '../claude/argument-rules';
 import { option } from '../claude/arguments';
 import { forbidsPlugins, PLUGIN_FOLDER, pluginFiles } from '../claude/editor-plugin';
 import { beforeToolHooks, newErrorHooks, takeSettings, type Hooks } from '../claude/hooks';
@@ -31,7 +30,7 @@ export async function withRunSettings(
     ],
     allow: withPlugin ? [EDITOR_TOOLS] : [],
   });
-  const ruleSources = { configDir, ofArguments: readRulesIn(given, cwd) };
+  const ruleSources = { configDir, ofArguments: run.readRules ?? [] };
   writeRunFile(launch, ASKER_FILE, JSON.stringify({ id, cwd, folder, ruleSources, editorTools } satisfies Asker));
   if (withPlugin)
     for (const [name, text] of Object.entries(pluginFiles(home, runFolder))) writeRunFile(launch, name, text);

@@ -53,11 +53,11 @@ export async function prepareLaunch(
   const driver = DRIVERS[record.kind];
   // Belay sees nothing of a Server Mode bridge's turns, so it could not show their waits.
   const watchdog = settings.waitOutFailures && !driver.can.serveMany && !choosesWatchdog(program.environment);
-  const planned = { id: randomHex(8), kind: record.kind, startedAt: clock.now(), watchdog };
+  const readRules = readRulesIn([...settings.claudeArgs, ...record.args], record.cwd);
+  const planned = { id: randomHex(8), kind: record.kind, startedAt: clock.now(), watchdog, readRules };
   const address = addressFor(home, `k${planned.id}`);
   const plan = await driver.plan({ home, settings, record, run: planned, program, address, continuation });
-  const readRules = readRulesIn([...settings.claudeArgs, ...record.args], record.cwd);
-  const run = { ...planned, prompted: plan.prompted, readRules, dropsSecrets: 'secret' in plan.io };
+  const run = { ...planned, prompted: plan.prompted, dropsSecrets: 'secret' in plan.io };
 
   const agentLink = program.environment.SSH_AUTH_SOCK && agentLinkOf(home);
   const spec = {
